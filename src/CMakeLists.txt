@@ -10,19 +10,7 @@ add_compile_options(-Wpedantic -Wconversion -Wmissing-prototypes -Wstrict-protot
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
-# These need only libc, and also ship as two files.
-set(core_sources
-    catalog/catalog.c
-    error/call.c
-    error/check.c error/copy.c error/details.c error/fault.c error/format.c error/handler.c
-    error/json_write.c error/log.c error/platform.c error/reclaim.c error/record.c error/retry.c
-    error/ring.c error/status.c error/text.c)
-
-add_library(gpuwhy_objects OBJECT
-    ${core_sources}
-    catalog/near.c
-    error/amend.c error/json_read.c
-    vendor/build_log.c vendor/driver_log.c vendor/hooks.c vendor/library.c vendor/tables.c)
+add_library(gpuwhy_objects OBJECT)
 target_include_directories(gpuwhy_objects PRIVATE ../include . ${JANSSON_INCLUDE_DIR})
 # A handler may throw a C++ exception through the core.
 target_compile_options(gpuwhy_objects PRIVATE -fexceptions -fno-semantic-interposition)
@@ -45,32 +33,17 @@ foreach(library gpuwhy gpuwhy_static)
 endforeach()
 add_library(gpuwhy::gpuwhy ALIAS gpuwhy)
 add_library(gpuwhy::static ALIAS gpuwhy_static)
-include(device/sources.cmake)
-target_sources(gpuwhy_objects PRIVATE rules/movement.c move/move.c move/predicates.c move/span.c)
-include(move/sources.cmake)
-include(move/gpu/sources.cmake)
 
 # What only the command and the tests use, with access to the library's internals.
-add_library(gpuwhy_internal STATIC catalog/clues.c catalog/guide.c catalog/search.c catalog/words.c)
+add_library(gpuwhy_internal STATIC)
 target_include_directories(gpuwhy_internal PUBLIC .)
 target_link_libraries(gpuwhy_internal PUBLIC gpuwhy_static)
 
-add_executable(gpuwhy_command cli/cli.c cli/devices.c cli/explain.c cli/list.c cli/main.c
-    cli/run.c cli/sweep.c)
-set_target_properties(gpuwhy_command PROPERTIES OUTPUT_NAME gpuwhy EXPORT_NAME command)
-target_link_libraries(gpuwhy_command PRIVATE gpuwhy_internal)
-target_link_options(gpuwhy_command PRIVATE LINKER:--as-needed)
-include(scan/sources.cmake)
+include(${PROJECT_SOURCE_DIR}/cmake/Sources.cmake)
 
-include(watch/sources.cmake)
-include(run/sources.cmake)
-include(doctor/sources.cmake)
-
-file(GLOB bundled CONFIGURE_DEPENDS catalog/*.h catalog/*.inc error/*.h ../include/gpuwhy/*.h)
-add_custom_command(
-    OUTPUT ${PROJECT_BINARY_DIR}/core/gpuwhy_core.c ${PROJECT_BINARY_DIR}/core/gpuwhy_core.h
-    COMMAND ${CMAKE_COMMAND} -D ROOT=${PROJECT_SOURCE_DIR} -D OUT=${PROJECT_BINARY_DIR}/core
-            "-DSOURCES=${core_sources}" -P ${PROJECT_SOURCE_DIR}/cmake/Bundle.cmake
-    DEPENDS ${core_sources} ${bundled} ${PROJECT_SOURCE_DIR}/cmake/Bundle.cmake
-    VERBATIM)
-add_custom_target(gpuwhy_core ALL DEPENDS ${PROJECT_BINARY_DIR}/core/gpuwhy_core.c)
+# A part uses only those before it.
+set(parts base catalog error vendor rules inject device move scan binary doctor watch run sweep cli)
+foreach(part IN LISTS parts)
+  add_subdirectory(${part})
+endforeach()
+bundle_core()

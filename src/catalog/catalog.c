@@ -1,8 +1,9 @@
+#include "base/numbers.h"
+
 #include <gpuwhy/catalog.h>
 
-#include "catalog/ascii.h"
+#include "base/ascii.h"
 
-#define COUNT_OF(array) (sizeof(array) / sizeof(array)[0])
 #define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 static const char *const none[] = {NULL};
@@ -64,12 +65,12 @@ static const char *const recovery_names[] = {
 };
 
 const gw_entry *gw_entry_at(size_t index) {
-    return index < COUNT_OF(entries) ? &entries[index] : NULL;
+    return index < GWI_COUNT(entries) ? &entries[index] : NULL;
 }
 
 const gw_entry *gw_entry_by_code(gw_api api, int32_t code) {
     size_t low = 0;
-    size_t high = COUNT_OF(entries);
+    size_t high = GWI_COUNT(entries);
     while (low < high) {
         size_t middle = low + (high - low) / 2;
         const gw_entry *entry = &entries[middle];
@@ -84,7 +85,7 @@ const gw_entry *gw_entry_by_code(gw_api api, int32_t code) {
 }
 
 const gw_entry *gw_entry_by_name(const char *name) {
-    for (size_t i = 0; name && i < COUNT_OF(entries); i++) {
+    for (size_t i = 0; name && i < GWI_COUNT(entries); i++) {
         if (gwi_same_but_case(entries[i].name, name))
             return &entries[i];
         for (const char *const *alias = entries[i].aliases; *alias; alias++) {
@@ -96,19 +97,19 @@ const gw_entry *gw_entry_by_name(const char *name) {
 }
 
 const char *gw_api_name(gw_api api) {
-    return (size_t)api < COUNT_OF(api_names) ? api_names[api] : NULL;
+    return (size_t)api < GWI_COUNT(api_names) ? api_names[api] : NULL;
 }
 
 const char *gw_class_name(gw_class error_class) {
-    return (size_t)error_class < COUNT_OF(class_names) ? class_names[error_class] : NULL;
+    return (size_t)error_class < GWI_COUNT(class_names) ? class_names[error_class] : NULL;
 }
 
 const char *gw_recovery_name(gw_recovery recovery) {
-    return (size_t)recovery < COUNT_OF(recovery_names) ? recovery_names[recovery] : NULL;
+    return (size_t)recovery < GWI_COUNT(recovery_names) ? recovery_names[recovery] : NULL;
 }
 
 bool gw_api_by_name(const char *name, gw_api *api) {
-    for (size_t i = 0; name && i < COUNT_OF(api_names); i++) {
+    for (size_t i = 0; name && i < GWI_COUNT(api_names); i++) {
         if (gwi_same_but_case(api_names[i], name)) {
             if (api)
                 *api = (gw_api)i;

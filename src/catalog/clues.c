@@ -1,6 +1,7 @@
 #include "catalog/clues.h"
 
-#include "catalog/ascii.h"
+#include "base/ascii.h"
+#include "base/numbers.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -125,7 +126,7 @@ static gwi_api_set apis_of(const word *it, const word *next) {
     }
     if (strcmp(it->lower, "level") == 0 && strcmp(next->lower, "zero") == 0)
         return GWI_API_BIT(GW_API_LEVELZERO);
-    for (size_t i = 0; i < sizeof prefixes / sizeof prefixes[0]; i++) {
+    for (size_t i = 0; i < GWI_COUNT(prefixes); i++) {
         size_t size = strlen(prefixes[i].prefix);
         bool constant = strncmp(it->lower, prefixes[i].prefix, size) == 0 &&
                         it->lower[size] == '_' && prefixes[i].api != GW_API_CUDART;

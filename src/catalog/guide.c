@@ -1,5 +1,7 @@
 #include "catalog/guide.h"
 
+#include "base/numbers.h"
+
 #include <string.h>
 
 #define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
@@ -12,7 +14,7 @@ static const struct {
 };
 
 const char *gwi_guide(const gw_entry *entry) {
-    for (size_t i = 0; i < sizeof guides / sizeof guides[0]; i++) {
+    for (size_t i = 0; i < GWI_COUNT(guides); i++) {
         for (const char *const *name = guides[i].statuses; *name; name++) {
             if (strcmp(*name, entry->name) == 0)
                 return guides[i].text;

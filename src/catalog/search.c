@@ -1,7 +1,8 @@
 #include "catalog/search.h"
 
-#include "catalog/ascii.h"
-#include "catalog/near.h"
+#include "base/ascii.h"
+#include "base/near.h"
+#include "base/numbers.h"
 #include "catalog/words.h"
 
 #include <string.h>
@@ -203,7 +204,7 @@ size_t gwi_unlikeliness(const gw_entry *entry, gwi_api_set nearest) {
                                     GW_API_VULKAN, GW_API_NVML,   GW_API_CUFFT,   GW_API_CUSOLVER,
                                     GW_API_NVRTC,  GW_API_CURAND, GW_API_CUSPARSE};
     size_t place = 0;
-    while (place < sizeof by_use / sizeof by_use[0] && by_use[place] != entry->api)
+    while (place < GWI_COUNT(by_use) && by_use[place] != entry->api)
         place++;
     place += entry->api == GW_API_GPUWHY;
     place += is_in(nearest, entry) ? 0 : 1000;

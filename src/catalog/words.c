@@ -1,6 +1,7 @@
 #include "catalog/words.h"
 
-#include "catalog/ascii.h"
+#include "base/ascii.h"
+#include "base/numbers.h"
 
 #include <string.h>
 
@@ -13,7 +14,7 @@
 static size_t colour_code_at(const char *text) {
     static const char *const starts[] = {"\033[",  "^[[",    "\\033[",  "#033[",
                                          "\\x1b[", "\\x1B[", "\\u001b["};
-    for (size_t i = 0; i < sizeof starts / sizeof starts[0]; i++) {
+    for (size_t i = 0; i < GWI_COUNT(starts); i++) {
         size_t length = strlen(starts[i]);
         if (strncmp(text, starts[i], length) == 0) {
             length += strspn(text + length, "0123456789;");
@@ -92,7 +93,7 @@ size_t gwi_count_words(const char *words) {
 const char *gwi_shorter_form(const char *form, bool whole) {
     static const char *const fillers[] = {" error ", " status ", " result "};
     bool droppable = whole;
-    for (size_t i = 0; i < sizeof fillers / sizeof fillers[0]; i++)
+    for (size_t i = 0; i < GWI_COUNT(fillers); i++)
         droppable |= strncmp(form, fillers[i], strlen(fillers[i])) == 0;
     const char *rest = strchr(form + 1, ' ');
     return droppable && rest && rest[1] && strcmp(rest, fillers[0]) != 0 ? rest : NULL;

@@ -1,6 +1,7 @@
+#include "base/numbers.h"
 #include "cli/cli.h"
 
-#include "catalog/ascii.h"
+#include "base/ascii.h"
 #include "error/json_write.h"
 
 #include <inttypes.h>
@@ -123,7 +124,7 @@ int cli_devices(int argc, char **argv) {
         (flags.json ? print_json : print_text)(info);
     if (count == 0 && !flags.json)
         puts("There is no such device.");
-    for (size_t i = 0; i < sizeof backends / sizeof backends[0]; i++) {
+    for (size_t i = 0; i < GWI_COUNT(backends); i++) {
         bool wanted = flags.backends == 0 || (flags.backends & backends[i]);
         gw_status status = wanted ? gw_backend_status(backends[i]) : gw_ok();
         if (!gw_failed(status))

@@ -1,12 +1,12 @@
 #include "cli/doctor.h"
 
+#include "base/numbers.h"
 #include "cli/cli.h"
 #include "doctor/anonymous.h"
-#include "doctor/gather.h"
+#include "doctor/gather/gather.h"
+#include "doctor/judge/verdict.h"
 #include "doctor/summary.h"
 #include "error/platform.h"
-#include "rules/rule.h"
-#include "rules/verdict.h"
 
 #include <stdlib.h>
 #include <string.h>

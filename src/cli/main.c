@@ -1,6 +1,6 @@
 /* Chooses the command. */
-#include "catalog/ascii.h"
-#include "catalog/near.h"
+#include "base/ascii.h"
+#include "base/near.h"
 #include "cli/cli.h"
 #include "error/text.h"
 

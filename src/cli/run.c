@@ -1,3 +1,4 @@
+#include "base/numbers.h"
 #include "cli/cli.h"
 
 #include "device/settings.h"

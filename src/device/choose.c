@@ -1,7 +1,8 @@
 /* From what a user typed to one device. */
 #include "device/choose.h"
 
-#include "catalog/ascii.h"
+#include "base/ascii.h"
+#include "base/numbers.h"
 #include "device/backend.h"
 #include "device/list.h"
 #include "device/settings.h"
@@ -42,7 +43,7 @@ static bool parse(const char *id, wish *wanted) {
 static const gw_device_info *best(wish wanted) {
     static const unsigned ranks[] = {GW_DEVICE_GPU, GW_DEVICE_ACCELERATOR, GW_DEVICE_CPU};
     const gw_device_info *found = NULL;
-    for (size_t i = 0; !found && i < sizeof ranks / sizeof ranks[0]; i++) {
+    for (size_t i = 0; !found && i < GWI_COUNT(ranks); i++) {
         if (wanted.type == 0 || wanted.type == ranks[i])
             found = gw_device_at(0, wanted.backend, ranks[i]);
     }

@@ -1,5 +1,6 @@
 #include "device/index_report.h"
 
+#include "base/numbers.h"
 #include "device/buffer.h"
 #include "device/device.h"
 #include "device/history.h"

@@ -6,7 +6,7 @@
 #include <gpuwhy/record.h>
 
 #include "error/check.h"
-#include "rules/injection.h"
+#include "inject/plan.h"
 
 /* Follows the variables. The counts of calls go on for as long as both keep their values. */
 gw_status gwi_read_failure_settings(void);

@@ -1,4 +1,5 @@
 /* Checks a launch against the rules, and queues it. */
+#include "base/numbers.h"
 #include "device/device.h"
 #include "device/fault.h"
 #include "device/history.h"

@@ -1,6 +1,7 @@
 /* One list of the devices of all back ends. */
 #include "device/list.h"
 
+#include "base/numbers.h"
 #include "error/platform.h"
 #include "error/status.h"
 
@@ -35,7 +36,7 @@ static const source sources[] = {
 };
 
 enum {
-    SOURCES = sizeof sources / sizeof sources[0]
+    SOURCES = GWI_COUNT(sources)
 };
 
 static search searches[SOURCES] = {{.lock = PTHREAD_MUTEX_INITIALIZER},

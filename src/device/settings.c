@@ -1,8 +1,10 @@
 #include "device/settings.h"
 
+#include "base/numbers.h"
+
 #include <gpuwhy/device.h>
 
-#include "catalog/ascii.h"
+#include "base/ascii.h"
 #include "rules/rule.h"
 
 #include <stdlib.h>
@@ -92,7 +94,7 @@ gw_status gwi_sync_setting(bool *on) {
     static const char *const words[][2] = {
         {"0", "1"}, {"false", "true"}, {"no", "yes"}, {"off", "on"}, {"", "1"}};
     gwi_setting value = gwi_trimmed(getenv("GPUWHY_SYNC"));
-    for (size_t i = 0; i < sizeof words / sizeof words[0]; i++) {
+    for (size_t i = 0; i < GWI_COUNT(words); i++) {
         *on = strcmp(value.text, words[i][1]) == 0;
         if (*on || strcmp(value.text, words[i][0]) == 0)
             return gw_ok();

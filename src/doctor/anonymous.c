@@ -2,8 +2,9 @@
  * term, such as libcuda.so.1 or ada_env2, is therefore shown only if all its parts are known. */
 #include "doctor/anonymous.h"
 
-#include "catalog/ascii.h"
-#include "doctor/files.h"
+#include "base/ascii.h"
+#include "base/numbers.h"
+#include "doctor/gather/files.h"
 
 #include <pwd.h>
 #include <stdlib.h>
@@ -12,7 +13,6 @@
 
 #include "doctor/anonymous.inc"
 
-#define COUNT(array) (sizeof(array) / sizeof(array)[0])
 #define DIGITS "0123456789"
 #define HEX_DIGITS DIGITS "abcdefABCDEF"
 
@@ -158,9 +158,9 @@ static void learn_vocabulary(censor *it, const gwi_machine *machine) {
         learn(&it->prose, machine->nvml.gpus[i].name);
     for (size_t i = 0; i < machine->host.card_count; i++)
         learn(&it->prose, machine->host.cards[i].driver);
-    learn_and_sort(&it->prose, prose_words, COUNT(prose_words));
-    learn_and_sort(&it->products, product_words, COUNT(product_words));
-    learn_and_sort(&it->folders, folder_words, COUNT(folder_words));
+    learn_and_sort(&it->prose, prose_words, GWI_COUNT(prose_words));
+    learn_and_sort(&it->products, product_words, GWI_COUNT(product_words));
+    learn_and_sort(&it->folders, folder_words, GWI_COUNT(folder_words));
     learn_and_sort(&it->defaults, (const char *[]){default_names}, 1);
 }
 
@@ -224,7 +224,7 @@ static bool has_known_parts(const censor *it, span term, bool in_path) {
 static bool is_from_a_driver(span term) {
     static const char *const prefixes[] = {"cl",   "cu",    "cuda", "cublas", "cudnn",    "cupti",
                                            "nccl", "nvrtc", "nvml", "hip",    "nvJitLink"};
-    for (size_t i = 0; i < COUNT(prefixes); i++) {
+    for (size_t i = 0; i < GWI_COUNT(prefixes); i++) {
         size_t length = strlen(prefixes[i]);
         if (strncmp(term.at, prefixes[i], length) == 0 && gwi_is_upper(term.at[length]))
             return !memchr(term.at, '.', term.length) && !memchr(term.at, '-', term.length);
@@ -252,7 +252,7 @@ static bool holds_name(const censor *it, span term, span name, bool in_path) {
 
 /* A directory service's account is ada@example.org or EXAMPLE\ada. */
 static bool holds_identity(const censor *it, span term, bool in_path) {
-    for (size_t i = 0; i < COUNT(it->identity->users); i++) {
+    for (size_t i = 0; i < GWI_COUNT(it->identity->users); i++) {
         const char *user = it->identity->users[i] ? it->identity->users[i] : "";
         user = strchr(user, '\\') ? strchr(user, '\\') + 1 : user;
         if (holds_name(it, term, (span){user, strcspn(user, "@")}, in_path))
@@ -326,7 +326,7 @@ static size_t match_shape(const char *at, const char *shape) {
 static size_t pci_number_at(const char *at) {
     static const char *const shapes[] = {"hhhh:hh:hh.h", "hhhh:hh:hh", "[hhhh:hhhh]", "10de:hhhh"};
     size_t length = 0;
-    for (size_t i = 0; length == 0 && i < COUNT(shapes); i++)
+    for (size_t i = 0; length == 0 && i < GWI_COUNT(shapes); i++)
         length = match_shape(at, shapes[i]);
     return length;
 }
@@ -473,7 +473,7 @@ bool gwi_print_anonymously(FILE *stream, const char *text, const gwi_machine *ma
         at += print_next(&it, text, at);
     span_list *lists[] = {&it.products, &it.folders, &it.defaults, &it.prose, &it.hidden};
     bool had_memory = true;
-    for (size_t i = 0; i < COUNT(lists); i++) {
+    for (size_t i = 0; i < GWI_COUNT(lists); i++) {
         had_memory = had_memory && !lists[i]->lacks_memory;
         free(lists[i]->at);
     }

@@ -2,7 +2,7 @@
 #ifndef GWI_ANONYMOUS_H
 #define GWI_ANONYMOUS_H
 
-#include "rules/machine.h"
+#include "doctor/judge/machine.h"
 
 #include <stdio.h>
 

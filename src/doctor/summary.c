@@ -1,7 +1,8 @@
 #include "doctor/summary.h"
 
-#include "doctor/files.h"
-#include "rules/machine_queries.h"
+#include "base/numbers.h"
+#include "doctor/gather/files.h"
+#include "doctor/judge/machine_queries.h"
 #include "rules/rule.h"
 
 #include <stdarg.h>
@@ -197,7 +198,7 @@ static void print_settings(FILE *stream) {
                                         "GPUWHY_FAIL_SEED",
                                         "GPUWHY_CUPTI"};
     page out = {stream, "Settings"};
-    for (size_t i = 0; i < sizeof names / sizeof names[0]; i++) {
+    for (size_t i = 0; i < GWI_COUNT(names); i++) {
         if (getenv(names[i]))
             line(&out, "%s=%s", names[i], getenv(names[i]));
     }

@@ -1,7 +1,7 @@
 #ifndef GWI_SUMMARY_OF_MACHINE_H
 #define GWI_SUMMARY_OF_MACHINE_H
 
-#include "rules/machine.h"
+#include "doctor/judge/machine.h"
 
 #include <stdio.h>
 

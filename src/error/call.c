@@ -1,6 +1,6 @@
 #include "error/call.h"
 
-#include "catalog/ascii.h"
+#include "base/ascii.h"
 
 static const char *after_literal(const char *at) {
     char quote = *at++;

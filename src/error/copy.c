@@ -1,6 +1,7 @@
 /* Moving whole records into and out of the ring. */
 #include "error/copy.h"
 
+#include "base/hash.h"
 #include "error/platform.h"
 #include "error/ring.h"
 #include "error/status.h"
@@ -39,11 +40,8 @@ gw_status gw_cause(gw_status status) {
  * transit would otherwise pass as a different failure. */
 static void toggle_checksum(unsigned char *record, size_t size) {
     uint32_t magic;
-    uint32_t hash = 2166136261u;
-    for (size_t at = sizeof magic; at < size; at++)
-        hash = (hash ^ record[at]) * 16777619u;
     memcpy(&magic, record, sizeof magic);
-    magic ^= hash;
+    magic ^= gwi_hash32(record + sizeof magic, size - sizeof magic);
     memcpy(record, &magic, sizeof magic);
 }
 

@@ -1,6 +1,7 @@
 #include "error/format.h"
 
-#include "catalog/ascii.h"
+#include "base/ascii.h"
+#include "base/numbers.h"
 #include "error/call.h"
 #include "error/platform.h"
 #include "error/ring.h"
@@ -163,7 +164,7 @@ static bool is_log(const char *key) {
 /* The core gives its own facts in the reason, with sizes rounded. JSON has the exact numbers. */
 static bool is_said_in_words(const char *why, const gwi_item *fact) {
     static const char *const sizes[] = {"requested", "free", "total", "reclaimed"};
-    for (size_t i = 0; i < sizeof sizes / sizeof sizes[0]; i++) {
+    for (size_t i = 0; i < GWI_COUNT(sizes); i++) {
         if (strcmp(fact->key, sizes[i]) == 0)
             return gwi_is_digit(*fact->value) &&
                    quotes(why, gwi_size(strtoull(fact->value, NULL, 10)).text);

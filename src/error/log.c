@@ -1,7 +1,7 @@
 /* Compilers' logs: kept whole beside the record, with the first error as the reason. */
 #include "error/log.h"
 
-#include "catalog/ascii.h"
+#include "base/ascii.h"
 #include "error/driver.h"
 #include "error/platform.h"
 #include "error/ring.h"

@@ -2,6 +2,7 @@
  * and a full shelf is thinned, repeats first. A record never moves: both only list its slot. */
 #include "error/ring.h"
 
+#include "base/numbers.h"
 #include "error/platform.h"
 
 #include <stdlib.h>
@@ -177,7 +178,7 @@ static void shelve(uint16_t index) {
     shelf[shelved++] = index;
     if (shelved < SHELF_SIZE)
         return;
-    const size_t rounds = sizeof thinning_rounds / sizeof thinning_rounds[0];
+    const size_t rounds = GWI_COUNT(thinning_rounds);
     for (size_t i = 0; i < rounds && SHELF_SIZE - shelved < ROOM_NEEDED; i++)
         thin_shelf(thinning_rounds[i]);
 }

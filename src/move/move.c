@@ -5,7 +5,7 @@
 #include "move/cpu.h"
 #include "move/gpu.h"
 #include "move/predicates.h"
-#include "rules/movement.h"
+#include "move/rules.h"
 
 static gwi_operands operands(gw_span out, gw_span data, const char *control_role, gw_span control) {
     return (gwi_operands){{"`out`", out}, {"`data`", data}, {control_role, control}, NULL};

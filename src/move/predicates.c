@@ -2,10 +2,10 @@
 
 #include <gpuwhy/move.h>
 
-#include "catalog/ascii.h"
+#include "base/ascii.h"
 #include "error/platform.h"
 #include "error/status.h"
-#include "rules/movement.h"
+#include "move/rules.h"
 
 #include <string.h>
 

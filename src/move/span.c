@@ -1,5 +1,6 @@
 #include "move/span.h"
 
+#include "base/numbers.h"
 #include "device/backend.h"
 #include "device/buffer.h"
 #include "rules/rule.h"
@@ -54,9 +55,9 @@ static gw_device *device_of(const gwi_operand *operand) {
 
 gw_status gwi_resolve_all(gwi_operands *call) {
     gwi_operand *all[] = {&call->out, &call->data, &call->control}, *first = NULL;
-    for (size_t i = 0; i < sizeof all / sizeof all[0]; i++)
+    for (size_t i = 0; i < GWI_COUNT(all); i++)
         GWI_TRY(gwi_resolve(all[i]));
-    for (size_t i = 0; i < sizeof all / sizeof all[0]; i++) {
+    for (size_t i = 0; i < GWI_COUNT(all); i++) {
         if (all[i]->span.size == 0)
             continue;
         first = first ? first : all[i];

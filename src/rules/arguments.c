@@ -1,5 +1,6 @@
 #include "rules/arguments.h"
 
+#include "base/numbers.h"
 #include "error/text.h"
 #include "rules/codes.h"
 #include "rules/rule.h"
@@ -13,9 +14,9 @@ size_t gwi_opencl_type_size(const char *type) {
     } scalars[] = {{"char", 1}, {"uchar", 1}, {"short", 2}, {"ushort", 2}, {"half", 2},  {"int", 4},
                    {"uint", 4}, {"float", 4}, {"long", 8},  {"ulong", 8},  {"double", 8}},
       widths[] = {{"", 1}, {"2", 2}, {"3", 4}, {"4", 4}, {"8", 8}, {"16", 16}};
-    for (size_t s = 0; s < sizeof scalars / sizeof scalars[0]; s++) {
+    for (size_t s = 0; s < GWI_COUNT(scalars); s++) {
         size_t length = strlen(scalars[s].name);
-        for (size_t w = 0; w < sizeof widths / sizeof widths[0]; w++) {
+        for (size_t w = 0; w < GWI_COUNT(widths); w++) {
             if (strncmp(type, scalars[s].name, length) == 0 &&
                 strcmp(type + length, widths[w].name) == 0)
                 return scalars[s].size * widths[w].size;
@@ -30,7 +31,7 @@ bool gwi_is_opencl_image(const char *type) {
         "_msaa_t", "_array_msaa_t", "_msaa_depth_t", "_array_msaa_depth_t"};
     if (strncmp(type, "image", 5) != 0 || type[5] < '1' || type[5] > '3' || type[6] != 'd')
         return false;
-    for (size_t i = 0; i < sizeof endings / sizeof endings[0]; i++) {
+    for (size_t i = 0; i < GWI_COUNT(endings); i++) {
         if (strcmp(type + 7, endings[i]) == 0)
             return true;
     }

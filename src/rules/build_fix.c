@@ -1,6 +1,7 @@
 #include "rules/build_fix.h"
 
-#include "catalog/ascii.h"
+#include "base/ascii.h"
+#include "base/numbers.h"
 #include "rules/rule.h"
 
 #include <fnmatch.h>
@@ -102,7 +103,7 @@ static const char *fix_for_opencl_c(const char *message) {
         {"*'memcpy'*", library},
         {"*'memset'*", library},
     };
-    for (size_t i = 0; i < sizeof known / sizeof known[0]; i++) {
+    for (size_t i = 0; i < GWI_COUNT(known); i++) {
         if (fnmatch(known[i].words, message, 0) == 0)
             return known[i].fix;
     }

@@ -1,6 +1,7 @@
 #include "rules/build_options.h"
 
-#include "catalog/near.h"
+#include "base/near.h"
+#include "base/numbers.h"
 #include "rules/rule.h"
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include "rules/diagnostic.h"
 
-#include "catalog/ascii.h"
-#include "rules/rule.h"
+#include "base/ascii.h"
+#include "base/numbers.h"
 
 #include <fnmatch.h>
 #include <stdio.h>
@@ -77,7 +77,7 @@ static bool is_made_up(gwi_slice file) {
                                            "*/input/CompileSource"};
     char name[1024];
     snprintf(name, sizeof name, "%.*s", (int)gwi_min(file.length, sizeof name), file.start);
-    for (size_t i = 0; i < sizeof patterns / sizeof patterns[0]; i++) {
+    for (size_t i = 0; i < GWI_COUNT(patterns); i++) {
         if (fnmatch(patterns[i], name, 0) == 0)
             return true;
     }

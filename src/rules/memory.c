@@ -1,5 +1,6 @@
 #include "rules/memory.h"
 
+#include "base/numbers.h"
 #include "error/text.h"
 #include "rules/codes.h"
 #include "rules/rule.h"

@@ -1,6 +1,7 @@
 #include "rules/program.h"
 
-#include "catalog/near.h"
+#include "base/near.h"
+#include "base/numbers.h"
 #include "error/log.h"
 #include "error/text.h"
 #include "rules/build_fix.h"

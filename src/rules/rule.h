@@ -21,22 +21,4 @@ GW_COLD_ gw_status gwi_kernel_broke(gw_api api, int32_t opencl_code, const char 
 /* Adds the facts "value" and "limit". */
 gw_status gwi_over_limit(gw_status status, uint64_t value, uint64_t limit);
 
-static inline const char *gwi_plural(uint64_t count) {
-    return count == 1 ? "" : "s";
-}
-
-static inline uint64_t gwi_min(uint64_t left, uint64_t right) {
-    return left < right ? left : right;
-}
-
-/* Each gives UINT64_MAX in place of a result that does not fit. */
-static inline uint64_t gwi_sum(uint64_t left, uint64_t right) {
-    return left > UINT64_MAX - right ? UINT64_MAX : left + right;
-}
-
-static inline uint64_t gwi_product(uint64_t left, uint64_t right) {
-    uint64_t product;
-    return __builtin_mul_overflow(left, right, &product) ? UINT64_MAX : product;
-}
-
 #endif

@@ -1,12 +1,13 @@
 #include "run/death.h"
 
+#include "base/numbers.h"
 #include "error/record.h"
 #include "rules/codes.h"
 #include "rules/launched.h"
-#include "rules/rank.h"
 #include "rules/rule.h"
 #include "run/demangle.h"
 #include "run/locate.h"
+#include "watch/rank.h"
 
 #include <signal.h>
 #include <stdlib.h>

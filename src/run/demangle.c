@@ -1,6 +1,6 @@
 #include "run/demangle.h"
 
-#include "catalog/ascii.h"
+#include "base/ascii.h"
 #include "error/record.h"
 #include "error/text.h"
 #include "vendor/library.h"

@@ -1,6 +1,6 @@
 #include "run/descendants.h"
 
-#include "rules/rule.h"
+#include "base/numbers.h"
 #include "run/gpu_files.h"
 #include "run/icd_visits.h"
 #include "run/unwatched.h"

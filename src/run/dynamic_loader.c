@@ -1,6 +1,6 @@
 #include "run/dynamic_loader.h"
 
-#include "run/elf_file.h"
+#include "binary/elf_file.h"
 
 #include <limits.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "run/exception.h"
 
-#include "rules/frames.h"
+#include "watch/frames.h"
 
 #include <string.h>
 

@@ -1,9 +1,10 @@
 #include "run/findings.h"
 
+#include "base/numbers.h"
 #include "error/text.h"
-#include "rules/rank.h"
 #include "run/outer_run.h"
 #include "run/suppress.h"
+#include "watch/rank.h"
 
 #include <errno.h>
 #include <search.h>
@@ -18,12 +19,12 @@ static char *key_of(gw_status status, gwi_severity severity) {
     char key[8192], part[1024];
     gwi_text text = gwi_text_in(key, sizeof key);
     gwi_putf(&text, "%d %d %d %u", severity, status.api, status.code, gw_line(status));
-    for (size_t i = 0; i < sizeof fields / sizeof fields[0]; i++) {
+    for (size_t i = 0; i < GWI_COUNT(fields); i++) {
         gw_get(status, fields[i], part, sizeof part);
         gwi_putf(&text, "\n%s", part);
     }
     /* A site is one however it is reached. */
-    for (size_t i = 0; i < sizeof facts / sizeof facts[0] - (severity == GWI_SITE); i++) {
+    for (size_t i = 0; i < GWI_COUNT(facts) - (severity == GWI_SITE); i++) {
         gw_fact(status, facts[i], part, sizeof part);
         gwi_putf(&text, "\n%s", part);
     }

@@ -1,8 +1,8 @@
 #include "run/fresh_start.h"
 
 #include "device/backend.h"
-#include "doctor/gather.h"
-#include "doctor/probe.h"
+#include "doctor/gather/gather.h"
+#include "doctor/gather/probe.h"
 #include "error/status.h"
 #include "rules/codes.h"
 #include "rules/setup.h"

@@ -1,6 +1,7 @@
 #include "run/gpu_files.h"
 
-#include "run/elf_file.h"
+#include "base/numbers.h"
+#include "binary/elf_file.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -53,7 +54,7 @@ static bool has_cuda_library(gwi_elf *elf) {
         "cutensor", "cudss",     "cufile", "libnccl", "ncclComm",      "libnpp",
         "nvrtc",    "nvJitLink", "nvjpeg", "nvinfer", "nvPTXCompiler", "libnvvm"};
     bool has = false;
-    for (size_t i = 0; !has && i < sizeof names / sizeof names[0]; i++)
+    for (size_t i = 0; !has && i < GWI_COUNT(names); i++)
         has = mentions(elf, names[i]);
     return has;
 }

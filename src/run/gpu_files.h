@@ -2,7 +2,7 @@
 #ifndef GWI_RUN_GPU_FILES_H
 #define GWI_RUN_GPU_FILES_H
 
-#include "run/proc.h"
+#include "base/proc.h"
 
 /* The first path whose last part starts with `stem`, or NULL. */
 const char *gwi_library_in(gwi_strings libraries, const char *stem);

@@ -1,8 +1,8 @@
 #include "run/held.h"
 
 #include "error/status.h"
-#include "rules/frames.h"
 #include "run/exception.h"
+#include "watch/frames.h"
 
 #include <stdlib.h>
 #include <sys/wait.h>

@@ -1,6 +1,6 @@
 #include "run/icd_visits.h"
 
-#include "doctor/gather.h"
+#include "doctor/gather/gather.h"
 
 #include <sys/inotify.h>
 #include <unistd.h>

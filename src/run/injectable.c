@@ -1,8 +1,8 @@
 #include "run/injectable.h"
 
-#include "rules/calls.h"
+#include "inject/calls.h"
 #include "rules/rule.h"
-#include "watch/cuda/tamper.h"
+#include "watch/cuda/inject.h"
 
 #include <string.h>
 

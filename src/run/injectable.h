@@ -1,7 +1,7 @@
 #ifndef GWI_RUN_INJECTABLE_H
 #define GWI_RUN_INJECTABLE_H
 
-#include "rules/injection.h"
+#include "inject/plan.h"
 
 /* Whether the hooks can make this call of an unmodified program fail. */
 gw_status gwi_check_watchable(const gwi_injection *injection);

@@ -2,11 +2,11 @@
 
 #include <gpuwhy/record.h>
 
-#include "catalog/ascii.h"
+#include "base/ascii.h"
+#include "binary/symbols.h"
 #include "error/amend.h"
 #include "error/text.h"
-#include "rules/frames.h"
-#include "run/symbols.h"
+#include "watch/frames.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 #include "run/notes.h"
 
-#include "rules/cuda_log.h"
 #include "run/demangle.h"
 #include "run/locate.h"
 #include "run/runtime_call.h"
+#include "watch/cuda/rules/log.h"
 
 #include <stdlib.h>
 

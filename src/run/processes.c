@@ -1,8 +1,8 @@
 #include "run/processes.h"
 
+#include "base/proc.h"
 #include "run/death.h"
 #include "run/held.h"
-#include "run/proc.h"
 
 #include <poll.h>
 #include <signal.h>

@@ -1,5 +1,6 @@
 #include "run/program.h"
 
+#include "base/numbers.h"
 #include "rules/rule.h"
 #include "run/descriptors.h"
 #include "run/signals.h"

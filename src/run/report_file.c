@@ -3,8 +3,8 @@
 #include <gpuwhy/record.h>
 
 #include "error/text.h"
-#include "rules/rank.h"
 #include "run/line_file.h"
+#include "watch/rank.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,8 +2,8 @@
 
 #include <gpuwhy/record.h>
 
-#include "rules/frames.h"
-#include "run/symbols.h"
+#include "binary/symbols.h"
+#include "watch/frames.h"
 
 #include <fnmatch.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "run/sighting.h"
 
-#include "doctor/probe.h"
+#include "doctor/gather/probe.h"
 #include "run/gpu_files.h"
 
 #include <envz.h>

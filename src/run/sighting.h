@@ -4,7 +4,7 @@
 
 #include <gpuwhy/status.h>
 
-#include "run/proc.h"
+#include "base/proc.h"
 
 #include <sys/stat.h>
 

@@ -1,7 +1,7 @@
 #include "run/signals.h"
 
+#include "base/proc.h"
 #include "run/descendants.h"
-#include "run/proc.h"
 #include "run/witness.h"
 
 #include <fcntl.h>

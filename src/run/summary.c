@@ -1,5 +1,6 @@
 #include "run/summary.h"
 
+#include "base/numbers.h"
 #include "error/text.h"
 #include "rules/rule.h"
 

@@ -1,6 +1,6 @@
 #include "run/suppress.h"
 
-#include "catalog/ascii.h"
+#include "base/ascii.h"
 #include "error/text.h"
 #include "rules/rule.h"
 #include "run/line_file.h"

@@ -1,7 +1,7 @@
 #include "run/unwatched.h"
 
+#include "binary/elf_file.h"
 #include "rules/rule.h"
-#include "run/elf_file.h"
 #include "run/gpu_files.h"
 #include "watch/protocol.h"
 

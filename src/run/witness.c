@@ -1,7 +1,7 @@
 /* It is a program of its own, so that whoever signals each process named gpuwhy misses it. */
 #include "run/witness.h"
 
-#include "run/proc.h"
+#include "base/proc.h"
 
 #include <poll.h>
 #include <sys/signalfd.h>

@@ -1,6 +1,6 @@
 #include "scan/details.h"
 
-#include "catalog/ascii.h"
+#include "base/ascii.h"
 #include "error/text.h"
 #include "scan/knowledge.h"
 

@@ -2,6 +2,7 @@
  * not needed passes the caller's buffer on, so plain text is copied only by the kernel. */
 #include "scan/input.h"
 
+#include "base/numbers.h"
 #include "vendor/library.h"
 
 #include <errno.h>
@@ -187,7 +188,7 @@ static void choose_encoding(gwi_input *input) {
         {"\177ELF", 4, NULL, program},
     };
     held *it = &input->encoded;
-    for (size_t i = 0; i < sizeof kinds / sizeof kinds[0]; i++) {
+    for (size_t i = 0; i < GWI_COUNT(kinds); i++) {
         if (!starts_with(it, kinds[i].magic, kinds[i].size) ||
             (kinds[i].encoding && has_plain_line_end(it)))
             continue;

@@ -1,6 +1,6 @@
 #include "scan/memo.h"
 
-#include "catalog/ascii.h"
+#include "base/ascii.h"
 #include "scan/lines.h"
 
 #include <stdlib.h>

@@ -1,5 +1,6 @@
 #include "scan/pattern.h"
 
+#include "base/numbers.h"
 #include "vendor/library.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
@@ -36,7 +37,7 @@ const char *gwi_load_patterns(void) {
     static gwi_library library = {.stem = "libpcre2-8.so", .symbols = symbols, .table = &pcre};
     if (!gwi_load(&library, "libpcre2-8.so.0"))
         return dlerror();
-    if (gwi_lacking_symbol(&library, sizeof symbols / sizeof symbols[0] - 1))
+    if (gwi_lacking_symbol(&library, GWI_COUNT(symbols) - 1))
         return "libpcre2-8.so.0 lacks a function";
     if (!latest.data)
         latest.data = pcre.match_data_create(MAX_GROUPS, NULL);

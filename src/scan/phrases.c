@@ -1,6 +1,7 @@
 #include "scan/phrases.h"
 
-#include "catalog/ascii.h"
+#include "base/ascii.h"
+#include "base/hash.h"
 #include "catalog/words.h"
 #include "scan/knowledge.h"
 #include "scan/lines.h"
@@ -19,12 +20,6 @@ static gwi_phrase *phrases;
 static size_t phrase_count;
 static gwi_phrase *slots[SLOTS];
 static uint8_t longest[SLOTS]; /* of the phrases that start with the same HEAD letters */
-
-static uint64_t extended(uint64_t hash, const char *letters, size_t count) {
-    while (count--)
-        hash = (hash ^ (unsigned char)*letters++) * 0x100000001B3u + 1;
-    return hash;
-}
 
 static size_t home_of(uint64_t hash) {
     return (size_t)(hash * 0x9E3779B97F4A7C15u >> 32) % SLOTS;
@@ -50,7 +45,7 @@ static void learn(const gw_entry *entry, const char *source, const char *words,
     gwi_phrase *it = &phrases[phrase_count++];
     *it = (gwi_phrase){.entry = entry, .source = source, .kind = kind};
     it->words = gwi_count_words(words);
-    it->hash = extended(0, letters, length);
+    it->hash = gwi_hash(GWI_HASH_START, letters, length);
     for (const char *const *part = gwi_telling_phrases; *part && it->words > 2; part++)
         it->telling |= kind != GWI_FULL_NAME && strstr(letters, *part);
     const char *bare =
@@ -61,7 +56,7 @@ static void learn(const gw_entry *entry, const char *source, const char *words,
     gwi_phrase **slot = slot_of(it->hash);
     it->next = *slot;
     *slot = it;
-    uint8_t *most = &longest[home_of(extended(0, letters, HEAD))];
+    uint8_t *most = &longest[home_of(gwi_hash(GWI_HASH_START, letters, HEAD))];
     *most = length > *most ? (uint8_t)length : *most;
 }
 
@@ -134,11 +129,11 @@ size_t gwi_find_phrases(const char *line, gwi_phrase_match *found, size_t capaci
     for (size_t start = 0; start + HEAD <= text.length; start++) {
         if (!text.starts_word[start])
             continue;
-        uint64_t hash = extended(0, text.letters + start, HEAD - 1);
-        size_t most = start + longest[home_of(extended(hash, text.letters + start + HEAD - 1, 1))];
+        uint64_t hash = gwi_hash(GWI_HASH_START, text.letters + start, HEAD - 1);
+        size_t most = start + longest[home_of(gwi_hash(hash, text.letters + start + HEAD - 1, 1))];
         size_t first = count;
         for (size_t end = start + HEAD; end <= most && end <= text.length; end++) {
-            hash = extended(hash, text.letters + end - 1, 1);
+            hash = gwi_hash(hash, text.letters + end - 1, 1);
             const gwi_phrase *same = text.starts_word[end] ? *slot_of(hash) : NULL;
             if (!same || count == capacity)
                 continue;

@@ -1,6 +1,6 @@
 #include "scan/reading.h"
 
-#include "catalog/ascii.h"
+#include "base/ascii.h"
 #include "catalog/search.h"
 #include "scan/lines.h"
 #include "scan/memo.h"

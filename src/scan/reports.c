@@ -1,5 +1,6 @@
 #include "scan/reports.h"
 
+#include "base/hash.h"
 #include "error/text.h"
 #include "scan/details.h"
 #include "scan/knowledge.h"
@@ -11,15 +12,10 @@
 
 #define CONTINUATION "      "
 
-static uint64_t hashed(uint64_t hash, const char *text) {
-    for (; text && *text; text++)
-        hash = (hash ^ (unsigned char)*text) * 0x100000001B3u;
-    return hash;
-}
-
 static uint64_t place_of(const gwi_record *record) {
     const char *file = gwi_record_field(record, 0, GW_FIELD_FILE);
-    return hashed(record->level[0].line, file ? file : gwi_record_field(record, 0, GW_FIELD_CALL));
+    return gwi_hash_text(record->level[0].line,
+                         file ? file : gwi_record_field(record, 0, GW_FIELD_CALL));
 }
 
 static bool has_severity(const gwi_record *record, const char *severity) {

@@ -3,7 +3,7 @@
  */
 #include "scan/sieve.h"
 
-#include "catalog/ascii.h"
+#include "base/ascii.h"
 #include "scan/knowledge.h"
 
 #include <string.h>

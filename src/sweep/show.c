@@ -1,6 +1,7 @@
 #include "sweep/show.h"
 
-#include "catalog/ascii.h"
+#include "base/ascii.h"
+#include "base/numbers.h"
 #include "error/text.h"
 #include "rules/rule.h"
 

@@ -1,5 +1,6 @@
 #include "sweep/sweep.h"
 
+#include "base/numbers.h"
 #include "rules/rule.h"
 #include "run/program.h"
 
@@ -18,7 +19,7 @@ static sigset_t awaited(void) {
     static const int numbers[] = {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT};
     sigset_t set;
     sigemptyset(&set);
-    for (size_t i = 0; i < sizeof numbers / sizeof numbers[0]; i++) {
+    for (size_t i = 0; i < GWI_COUNT(numbers); i++) {
         struct sigaction action;
         if (sigaction(numbers[i], NULL, &action) == 0 &&
             action.sa_handler != SIG_IGN) /* as by nohup */

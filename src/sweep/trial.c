@@ -1,7 +1,9 @@
 #include "sweep/trial.h"
 
-#include "catalog/ascii.h"
-#include "run/proc.h"
+#include "base/ascii.h"
+#include "base/hash.h"
+#include "base/numbers.h"
+#include "base/proc.h"
 #include "run/program.h"
 
 #include <errno.h>
@@ -20,19 +22,17 @@ typedef struct reader {
     gwi_result *result;
 } reader;
 
-static uint64_t mixed(uint64_t hash, char byte) {
-    return (hash ^ (unsigned char)byte) * 0x100000001b3 + 1;
-}
-
 /* Only hashes are kept, since a program that hangs may print without end. */
 static void *hash_output(void *data) {
     const reader *from = data;
+    gwi_result *result = from->result;
+    result->output_hash = result->wordy_hash = GWI_HASH_START;
     char bytes[1 << 14];
     for (ssize_t size; (size = read(from->pipe, bytes, sizeof bytes)) > 0;) {
+        result->output_hash = gwi_hash(result->output_hash, bytes, (size_t)size);
         for (const char *at = bytes; at < bytes + size; at++) {
-            from->result->output_hash = mixed(from->result->output_hash, *at);
             if (!gwi_is_digit(*at) && *at != ' ' && *at != '.')
-                from->result->wordy_hash = mixed(from->result->wordy_hash, *at);
+                result->wordy_hash = gwi_hash(result->wordy_hash, at, 1);
         }
     }
     return NULL;
@@ -105,7 +105,7 @@ static void make_sanitizers_abort(void) {
                                             {"MSAN_OPTIONS", "abort_on_error=1"},
                                             {"TSAN_OPTIONS", "abort_on_error=1"},
                                             {"UBSAN_OPTIONS", "abort_on_error=1"}};
-    for (size_t i = 0; i < sizeof wishes / sizeof wishes[0]; i++) {
+    for (size_t i = 0; i < GWI_COUNT(wishes); i++) {
         const char *own = getenv(wishes[i][0]);
         char *all;
         if (asprintf(&all, "%s:%s", wishes[i][1], own ? own : "") < 0)

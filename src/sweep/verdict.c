@@ -1,7 +1,7 @@
 #include "sweep/verdict.h"
 
 #include "error/text.h"
-#include "rules/calls.h"
+#include "inject/calls.h"
 
 #include <inttypes.h>
 #include <sys/wait.h>

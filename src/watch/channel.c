@@ -1,6 +1,7 @@
 #include "watch/channel.h"
 
-#include "rules/rule.h"
+#include "base/hash.h"
+#include "base/numbers.h"
 #include "watch/peek.h"
 
 #include <errno.h>
@@ -106,8 +107,7 @@ void gwi_push(gwi_atomic_ref *head, gwi_ref block, gwi_ref *next) {
 }
 
 uint64_t gwi_mix(uint64_t hash, const void *bytes, size_t size) {
-    for (const unsigned char *at = bytes; size > 0; size--)
-        hash = (hash ^ *at++) * 0x100000001b3;
+    hash = gwi_hash(hash, bytes, size);
     return hash ^ hash >> 32;
 }
 

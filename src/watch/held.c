@@ -1,6 +1,6 @@
 #include "watch/held.h"
 
-#include "rules/frames.h"
+#include "watch/frames.h"
 #include "watch/python/uncaught.h"
 
 #include <errno.h>

@@ -1,5 +1,7 @@
 #include "watch/modules.h"
 
+#include "base/numbers.h"
+
 #include <dlfcn.h>
 #include <pthread.h>
 #include <string.h>
@@ -104,7 +106,7 @@ static void **slot_of(const gwi_module *module, const char *function) {
     const ElfW(Sym) *symbols = dynamic_table(module, DT_SYMTAB);
     const char *names = dynamic_table(module, DT_STRTAB);
     size_t length = strlen(function);
-    for (size_t t = 0; symbols && names && t < sizeof tables / sizeof tables[0]; t++) {
+    for (size_t t = 0; symbols && names && t < GWI_COUNT(tables); t++) {
         const ElfW(Rela) *list = dynamic_table(module, tables[t][0]);
         size_t count = list ? dynamic_value(module, tables[t][1]) / sizeof *list : 0;
         /* Those that come first only add the bias, and a large library has millions. */

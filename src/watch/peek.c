@@ -1,5 +1,6 @@
 #include "watch/peek.h"
 
+#include "base/numbers.h"
 #include "watch/room.h"
 
 #include <errno.h>
@@ -55,7 +56,7 @@ bool gwi_peek(void *to, const void *from, size_t size) {
 bool gwi_peek_again(void *to, const void *from, size_t size) {
     static atomic_uintptr_t readable[256];
     uintptr_t page = (uintptr_t)from / PAGE;
-    atomic_uintptr_t *known = &readable[page % (sizeof readable / sizeof readable[0])];
+    atomic_uintptr_t *known = &readable[page % (GWI_COUNT(readable))];
     if (page != 0 && atomic_load_explicit(known, memory_order_relaxed) == page &&
         size <= PAGE - (uintptr_t)from % PAGE) {
         gwi_copy_unseen(to, from, size);

@@ -8,7 +8,7 @@
 
 #include <gpuwhy/record.h>
 
-#include "rules/injection.h"
+#include "inject/plan.h"
 
 #include <limits.h>
 #include <linux/futex.h>
@@ -72,7 +72,7 @@ typedef struct gwi_keyed {
     uint32_t size; /* of what follows the block's fixed members */
 } gwi_keyed;
 
-/* A name, or a site. A site is the name of a call, a NUL, and its frames as rules/frames.h spells
+/* A name, or a site. A site is the name of a call, a NUL, and its frames as watch/frames.h spells
  * them. */
 typedef struct gwi_shared_text {
     gwi_keyed head;

@@ -1,11 +1,12 @@
 #include "watch/report.h"
 
+#include "base/numbers.h"
 #include "error/ring.h"
 #include "error/status.h"
-#include "rules/frames.h"
-#include "rules/rank.h"
+#include "watch/frames.h"
 #include "watch/modules.h"
 #include "watch/python/frames.h"
+#include "watch/rank.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -45,7 +46,7 @@ static gwi_ref keep(gw_status status, const gwi_note *model, uint64_t variant) {
     uint64_t numbers[] = {variant,    model->site,           model->severity,
                           status.api, (uint32_t)status.code, rank.known + rank.number};
     uint64_t key = gwi_mix(0, numbers, sizeof numbers);
-    for (size_t i = 0; i < sizeof text / sizeof text[0]; i++)
+    for (size_t i = 0; i < GWI_COUNT(text); i++)
         key = gwi_mix(key, text[i], strlen(text[i]) + 1);
     return gwi_keep_note(key, model, gwi_add_rank(status));
 }

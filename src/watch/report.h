@@ -4,7 +4,7 @@
 #ifndef GWI_WATCH_REPORT_H
 #define GWI_WATCH_REPORT_H
 
-#include "rules/calls.h"
+#include "inject/calls.h"
 #include "watch/held.h"
 #include "watch/orders.h"
 

@@ -5,7 +5,7 @@
 #include "watch/site.h"
 
 #include "error/text.h"
-#include "rules/frames.h"
+#include "watch/frames.h"
 #include "watch/modules.h"
 #include "watch/python/frames.h"
 #include "watch/room.h"

@@ -1,6 +1,6 @@
 #include "watch/thread.h"
 
-#include "rules/rank.h"
+#include "watch/rank.h"
 
 #include <errno.h>
 #include <pthread.h>

@@ -1,7 +1,7 @@
 /* What people type and paste finds the right statuses, and no others. */
 #include "support/test.h"
 
-#include "catalog/near.h"
+#include "base/near.h"
 #include "catalog/search.h"
 #include "error/text.h"
 

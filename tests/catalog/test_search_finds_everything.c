@@ -1,7 +1,7 @@
 /* Every number, name, alias and message of the catalogue finds its status, alone and in a line. */
 #include "support/test.h"
 
-#include "catalog/ascii.h"
+#include "base/ascii.h"
 #include "catalog/search.h"
 
 #include <inttypes.h>

@@ -3,7 +3,7 @@
 #include "device/movement_jobs.h"
 #include "device/whole_job.h"
 
-#include "rules/calls.h"
+#include "inject/calls.h"
 
 #include <stdlib.h>
 

@@ -2,9 +2,9 @@
 #ifndef TESTS_MACHINES_H
 #define TESTS_MACHINES_H
 
-#include "doctor/files.h"
+#include "doctor/gather/files.h"
+#include "doctor/judge/verdict.h"
 #include "rules/setup.h"
-#include "rules/verdict.h"
 #include "support/test.h"
 
 #define SYSTEM "/usr/lib/x86_64-linux-gnu"

@@ -1,5 +1,5 @@
 #include "doctor/anonymous.h"
-#include "doctor/files.h"
+#include "doctor/gather/files.h"
 #include "support/test.h"
 
 static gwi_machine machine;

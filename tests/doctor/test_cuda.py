@@ -106,7 +106,7 @@ class Running(Machine):
         self.assertIn("NVIDIA [10de:2204], driver nvidia", done.stdout)
 
     def test_nvidias_assembler_takes_the_kernel(self):
-        source = Path(__file__).parents[2] / "src/doctor/test_kernel.c"
+        source = Path(__file__).parents[2] / "src/doctor/gather/test_kernel.c"
         macro = re.search(r"(?s)#define PTX_FOR\(target\)(.*?)\n\n", source.read_text())[1]
         ptx = "".join(re.findall(r'"(.*?)"', macro.replace(" target ", '"sm_50"')))
         kernel = self.write("kernel.ptx", ptx.replace("\\n", "\n"))

@@ -1,4 +1,4 @@
-#include "doctor/probe.h"
+#include "doctor/gather/probe.h"
 #include "error/status.h"
 #include "support/test.h"
 

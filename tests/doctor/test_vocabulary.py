@@ -15,7 +15,7 @@ ALSO_SPEAK = (
     "device/choose.c",
     "device/settings.c",
     "error/format.c",
-    "rules/injection.c",
+    "inject/plan.c",
     "rules/setup.c",
 )
 STRING = r'"(?:[^"\\\n]|\\.)*"'
@@ -34,7 +34,7 @@ def sentences(file):
 
 class Vocabulary(unittest.TestCase):
     def test_no_word_of_the_doctors_own_is_hidden(self):
-        files = re.findall(r"\w+/[\w/]+\.c", (SOURCES / "doctor/sources.cmake").read_text())
+        files = [str(path.relative_to(SOURCES)) for path in SOURCES.glob("doctor/**/*.c")]
         files = [file for file in (*files, *ALSO_SPEAK) if file != "doctor/anonymous.c"]
         words = sorted({word for file in files for s in sentences(file) for word in s.split()})
         self.assertGreater(len(words), 500)

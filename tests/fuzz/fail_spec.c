@@ -1,8 +1,8 @@
 /* The specs of --fail and GPUWHY_FAIL, and their seed. */
 #include "fuzz.h"
 
-#include "rules/calls.h"
-#include "rules/injection.h"
+#include "inject/calls.h"
+#include "inject/plan.h"
 
 #include <inttypes.h>
 

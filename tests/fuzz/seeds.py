@@ -44,7 +44,7 @@ def size():
 
 
 def fail_spec():
-    tables = "".join(path.read_text() for path in sorted(ROOT.glob("src/rules/*_calls.inc")))
+    tables = "".join(path.read_text() for path in sorted(ROOT.glob("src/inject/*_calls.inc")))
     seeds = [
         "clCreateBuffer#3=-4",
         "clFinish#2+ = out_of_resources,\r\ncuMemAlloc_v2@12.5%=CUDA_ERROR_OUT_OF_MEMORY",

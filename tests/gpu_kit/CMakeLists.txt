@@ -5,7 +5,7 @@ endif()
 
 find_program(PATCHELF patchelf)
 find_library(LIBDW libdw.so.1)
-set(needs PATCHELF LIBDW LIBDW_INCLUDE_DIR mistakes_on_gpu)
+set(needs PATCHELF LIBDW mistakes_on_gpu)
 set(kit ${PROJECT_BINARY_DIR}/gpu-kit)
 
 find_lacking(${needs})

@@ -29,8 +29,8 @@ install_test(docs_opencl test_docs.py OpenCL NEEDS PKG_CONFIG vendor::opencl POC
 install_test(docs_cuda test_docs.py Cuda NEEDS PKG_CONFIG vendor::cudart
              ENV CUDART_INCLUDE=${VENDOR_cudart_INCLUDE} CUDART_LIBRARY=${VENDOR_cudart_LIBRARY})
 install_test(docs_watched test_docs.py Watched
-             NEEDS PKG_CONFIG vendor::opencl POCL_ICD LIBDW_INCLUDE_DIR GPUWHY_OPENCL
+             NEEDS PKG_CONFIG vendor::opencl POCL_ICD GPUWHY_OPENCL
              ENV OCL_ICD_VENDORS=${POCL_ICD})
-install_test(docs_driver test_docs.py Driver NEEDS vendor::cuda CUDA_STUB POCL_ICD LIBDW_INCLUDE_DIR
+install_test(docs_driver test_docs.py Driver NEEDS vendor::cuda CUDA_STUB POCL_ICD
              ENV STUB=${CUDA_STUB} DRIVER=${CUDA_DRIVER} CUDA_INCLUDE=${VENDOR_cuda_header_INCLUDE})
 install_test(pages test_pages.py)

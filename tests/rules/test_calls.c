@@ -1,7 +1,7 @@
 /* Holds the table of calls against the catalogue, the vendors' headers and gpuwhy's own. */
 #include "support/test.h"
 
-#include "rules/calls.h"
+#include "inject/calls.h"
 #include "vendor/cuda.h"
 #include "vendor/nvidia.h"
 #include "vendor/opencl.h"
@@ -37,7 +37,7 @@ TEST(each_call_of_the_back_ends_has_a_row) {
 #define EARLIER_WORK
 
 TEST(each_of_gpuwhys_own_rows_is_a_public_function) {
-#include "rules/gpuwhy_calls.inc"
+#include "inject/gpuwhy_calls.inc"
 }
 
 static char *text_in(const char *path) {

@@ -1,7 +1,7 @@
 /* Reading specs of failures, and choosing the calls that fail. */
 #include "support/test.h"
 
-#include "rules/injection.h"
+#include "inject/plan.h"
 
 #include <pthread.h>
 

@@ -1,4 +1,5 @@
 /* The CUDA back end: its context, stream and buffers. */
+#include "base/numbers.h"
 #include "device/cuda/parts.h"
 
 #include "error/platform.h"

@@ -1,6 +1,7 @@
 #include "device/cuda/declarations.h"
 
-#include "catalog/ascii.h"
+#include "base/ascii.h"
+#include "base/numbers.h"
 #include "device/backend.h"
 #include "error/text.h"
 
@@ -62,7 +63,7 @@ static gwi_kind kind_of(const char *start, const char *end) {
         return GWI_ANY;
     if (strcspn(start, "*[") < length)
         return GWI_ADDRESS;
-    for (size_t i = 0; i < sizeof numbers / sizeof numbers[0]; i++) {
+    for (size_t i = 0; i < GWI_COUNT(numbers); i++) {
         if (find_word(start, end, numbers[i]))
             return GWI_VALUE;
     }

@@ -1,4 +1,5 @@
 /* Starts the CUDA driver, and finds its devices and their limits. */
+#include "base/numbers.h"
 #include "device/cuda/parts.h"
 
 #include "rules/codes.h"
@@ -30,7 +31,7 @@ static gw_status describe(CUdevice device, gwi_listing *listing) {
         {GWI_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, &major},
         {GWI_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, &minor},
     };
-    for (size_t i = 0; i < sizeof queries / sizeof queries[0]; i++) {
+    for (size_t i = 0; i < GWI_COUNT(queries); i++) {
         int value = 0;
         GWI_TRY(CU_CALL(cuDeviceGetAttribute, &value, queries[i].attribute, device));
         *queries[i].value = (uint64_t)value;

@@ -1,5 +1,6 @@
 #include "device/cuda/nvrtc.h"
 
+#include "base/numbers.h"
 #include "device/backend.h"
 #include "rules/rule.h"
 #include "vendor/build_log.h"
@@ -25,7 +26,7 @@ static bool load_major(int major) {
     char name[32], file[PATH_MAX];
     snprintf(name, sizeof name, "libnvrtc.so.%d%s", major, major == 11 ? ".2" : "");
     bool loaded = gwi_load(&gwi_nvrtc_library, name);
-    for (size_t i = 0; !loaded && i < 2 * (sizeof roots / sizeof roots[0]); i++) {
+    for (size_t i = 0; !loaded && i < 2 * (GWI_COUNT(roots)); i++) {
         const char *root = roots[i / 2];
         if (!root || !*root)
             continue;

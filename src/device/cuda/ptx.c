@@ -8,7 +8,7 @@
  */
 #include "device/cuda/ptx.h"
 
-#include "catalog/ascii.h"
+#include "base/ascii.h"
 #include "device/backend.h"
 #include "error/text.h"
 

@@ -1,4 +1,5 @@
 /* Builds and launches OpenCL kernels. */
+#include "base/numbers.h"
 #include "device/opencl/parts.h"
 
 #include "error/text.h"

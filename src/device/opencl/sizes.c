@@ -1,5 +1,6 @@
 /* Finds the sizes of parameters whose types are structs or typedefs, by asking the compiler. Trying
  * sizes on clSetKernelArg would make calls that fail, and PoCL 7 takes 3 bytes for a float. */
+#include "base/numbers.h"
 #include "device/opencl/parts.h"
 
 #include "error/text.h"
@@ -97,7 +98,7 @@ void gwi_opencl_find_size(gw_kernel *kernel, size_t index) {
 static bool refuses_wrong_sizes(const char *driver) {
     static const char *const strict[] = {"AMD Accelerated Parallel Processing", "Intel(R) OpenCL",
                                          "rusticl"};
-    for (size_t i = 0; i < sizeof strict / sizeof strict[0]; i++) {
+    for (size_t i = 0; i < GWI_COUNT(strict); i++) {
         if (strcmp(driver, strict[i]) == 0)
             return true;
     }

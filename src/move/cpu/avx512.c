@@ -1,5 +1,6 @@
 /* The kernels for AVX-512 with VBMI2: Ice Lake, Zen 4 and later. They compress in registers and
  * then store, because compressing into memory is very slow on Zen 4. */
+#include "base/numbers.h"
 #include "move/cpu/kernels.h"
 
 #ifdef __x86_64__

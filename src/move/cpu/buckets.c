@@ -1,5 +1,6 @@
 #include "move/cpu/buckets.h"
 
+#include "base/numbers.h"
 #include "move/cpu/clock.h"
 #include "move/cpu/tuning.h"
 

@@ -2,6 +2,7 @@
 #ifndef GWI_MOVE_CPU_ELEMENT_H
 #define GWI_MOVE_CPU_ELEMENT_H
 
+#include "base/numbers.h"
 #include "move/cpu/kernels.h"
 
 #include <string.h>
@@ -29,10 +30,6 @@ enum {
     GWI_LINE = 64,           /* bytes in a cache line */
     GWI_STREAM_AHEAD = 2048, /* how many bytes ahead a sequential stream is prefetched */
 };
-
-GWI_INLINE size_t gwi_min(size_t a, size_t b) {
-    return a < b ? a : b;
-}
 
 GWI_INLINE size_t gwi_max(size_t a, size_t b) {
     return a > b ? a : b;

@@ -1,3 +1,4 @@
+#include "base/numbers.h"
 #include "move/cpu.h"
 
 #include "move/cpu/gather_buckets.h"

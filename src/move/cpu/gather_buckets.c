@@ -3,6 +3,7 @@
  * long with little scratch memory. */
 #include "move/cpu/gather_buckets.h"
 
+#include "base/numbers.h"
 #include "move/cpu/buckets.h"
 
 #include <stdlib.h>

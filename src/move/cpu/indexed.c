@@ -1,5 +1,6 @@
 #include "move/cpu/indexed.h"
 
+#include "base/numbers.h"
 #include "move/cpu/element.h"
 #include "move/cpu/tuning.h"
 

@@ -1,5 +1,7 @@
 #include "move/cpu/keep.h"
 
+#include "base/numbers.h"
+
 enum {
     MOST_LISTED = GWI_STRIP / 16,
     SAMPLED_WORDS = 4,

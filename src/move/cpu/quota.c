@@ -1,5 +1,6 @@
 #include "move/cpu/quota.h"
 
+#include "base/numbers.h"
 #include "move/cpu/element.h"
 
 #include <fcntl.h>

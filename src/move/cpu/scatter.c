@@ -1,5 +1,6 @@
 /* All indices are checked before anything is written. Unless they are unique, each thread then owns
  * a stretch of `out` and makes the moves into it in their order, so the last duplicate wins. */
+#include "base/numbers.h"
 #include "move/cpu.h"
 
 #include "move/cpu/element.h"

@@ -2,6 +2,7 @@
  * belongs to one thread, which writes its records in their first order. */
 #include "move/cpu/scatter_buckets.h"
 
+#include "base/numbers.h"
 #include "move/cpu/buckets.h"
 #include "move/cpu/threads.h"
 #include "move/cpu/tuning.h"

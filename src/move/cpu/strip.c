@@ -1,5 +1,6 @@
 #include "move/cpu/strip.h"
 
+#include "base/numbers.h"
 #include "move/cpu/element.h"
 
 static void begin(gwi_strip *strip, size_t left) {

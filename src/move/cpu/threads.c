@@ -1,5 +1,6 @@
 #include "move/cpu/threads.h"
 
+#include "base/numbers.h"
 #include "device/settings.h"
 #include "move/cpu/element.h"
 #include "move/cpu/openmp.h"

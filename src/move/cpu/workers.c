@@ -4,6 +4,7 @@
  * signal's handler to find taken. */
 #include "move/cpu/workers.h"
 
+#include "base/numbers.h"
 #include "move/cpu/clock.h"
 
 #include <errno.h>
@@ -102,7 +103,7 @@ static bool start(worker *it) {
     static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS};
     sigset_t blocked, usual;
     sigfillset(&blocked);
-    for (size_t i = 0; i < sizeof faults / sizeof faults[0]; i++)
+    for (size_t i = 0; i < GWI_COUNT(faults); i++)
         sigdelset(&blocked, faults[i]);
     pthread_sigmask(SIG_BLOCK, &blocked, &usual);
     bool started = pthread_create(&it->thread, NULL, serve, it) == 0;

@@ -1,7 +1,7 @@
 /* Broadcast on a device. Copies that double what is there need no kernel to be built. */
+#include "base/numbers.h"
 #include "device/backend.h"
 #include "move/gpu.h"
-#include "rules/rule.h"
 
 gw_status gwi_gpu_broadcast(const gwi_operands *call, size_t count) {
     gw_span out = call->out.span, element = call->data.span;

@@ -1,8 +1,8 @@
 /* Gather and scatter on a device. */
+#include "base/numbers.h"
 #include "device/buffer.h"
 #include "device/device.h"
 #include "move/gpu/run.h"
-#include "rules/rule.h"
 
 typedef struct task {
     size_t count, element_count;

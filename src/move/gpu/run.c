@@ -1,5 +1,6 @@
 #include "move/gpu/run.h"
 
+#include "base/numbers.h"
 #include "device/buffer.h"
 #include "device/device.h"
 #include "device/program.h"
@@ -155,11 +156,11 @@ gw_status gwi_queue(gwi_run *run, const char *name, size_t groups, size_t slices
                      gw_arg_buffer(scratch),
                      GW_ARG_VALUE(run->job)};
     /* An empty span has no buffer, and is never touched. */
-    for (size_t i = 0; i < sizeof spans / sizeof spans[0]; i++)
+    for (size_t i = 0; i < GWI_COUNT(spans); i++)
         args[i] = gw_arg_buffer(spans[i].buffer ? spans[i].buffer : scratch);
     run->workspace->outcome_is_clear = false;
     return gw_launch(kernel, gw_shape_2d(groups * run->group, slices, run->group, 1), args,
-                     sizeof args / sizeof args[0]);
+                     GWI_COUNT(args));
 }
 
 gw_status gwi_clear_table(gwi_run *run) {

@@ -1,6 +1,6 @@
 /* Compaction and partition on a device. */
+#include "base/numbers.h"
 #include "move/gpu/run.h"
-#include "rules/rule.h"
 
 #include <string.h>
 

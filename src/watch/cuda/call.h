@@ -2,8 +2,8 @@
 #ifndef GWI_WATCH_CUDA_CALL_H
 #define GWI_WATCH_CUDA_CALL_H
 
-#include "rules/cuda_launch.h"
 #include "vendor/cuda.h"
+#include "watch/cuda/rules/launch.h"
 
 typedef enum gwi_cuda_action {
     GWI_CUDA_OTHER,

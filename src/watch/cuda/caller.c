@@ -1,6 +1,6 @@
 #include "watch/cuda/caller.h"
 
-#include "rules/frames.h"
+#include "watch/frames.h"
 #include "watch/modules.h"
 #include "watch/unwind.h"
 

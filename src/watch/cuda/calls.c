@@ -1,9 +1,9 @@
 #include "watch/cuda/calls.h"
 
-#include "rules/cuda_log.h"
 #include "vendor/driver_log.h"
 #include "watch/cuda/diagnose.h"
 #include "watch/cuda/failed_start.h"
+#include "watch/cuda/rules/log.h"
 #include "watch/flights.h"
 #include "watch/peek.h"
 #include "watch/report.h"

@@ -1,10 +1,10 @@
 /* Turns CUPTI's callbacks into the calls of calls.h. */
 #include "watch/cuda/cupti.h"
 
-#include "catalog/ascii.h"
-#include "rules/rule.h"
+#include "base/ascii.h"
+#include "base/numbers.h"
 #include "watch/cuda/calls.h"
-#include "watch/cuda/tamper.h"
+#include "watch/cuda/inject.h"
 #include "watch/peek.h"
 #include "watch/report.h"
 #include "watch/room.h"

@@ -4,11 +4,11 @@
 #include "error/fault.h"
 #include "error/status.h"
 #include "rules/codes.h"
-#include "rules/cuda_calls.h"
-#include "rules/cuda_log.h"
 #include "rules/memory.h"
 #include "watch/cuda/driver.h"
 #include "watch/cuda/questions.h"
+#include "watch/cuda/rules/calls.h"
+#include "watch/cuda/rules/log.h"
 #include "watch/flights.h"
 #include "watch/peek.h"
 

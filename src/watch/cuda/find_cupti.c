@@ -1,6 +1,7 @@
 #include "watch/cuda/find_cupti.h"
 
-#include "rules/frames.h"
+#include "base/numbers.h"
+#include "watch/frames.h"
 #include "watch/protocol.h"
 
 #include <errno.h>
@@ -95,7 +96,7 @@ static int follow_module(struct dl_phdr_info *module, size_t size, void *all) {
 /* A virtual environment's Python is a link, so /proc/self/exe leads out of it. Under a script's
  * `#!` line, only the first argument names the interpreter. */
 static void list_places(places *all) {
-    for (all->lead = leads; all->lead < leads + sizeof leads / sizeof leads[0]; all->lead++) {
+    for (all->lead = leads; all->lead < leads + GWI_COUNT(leads); all->lead++) {
         dl_iterate_phdr(follow_module, all);
         if (getauxval(AT_SECURE))
             continue;
@@ -135,7 +136,7 @@ static const gwi_cupti *load_the_systems(int driver_major) {
         char file[PATH_MAX];
         snprintf(file, sizeof file, "libcupti.so.%d", major);
         cupti = gwi_load(&gwi_cupti_library, file);
-        for (size_t i = 0; i < sizeof folders / sizeof folders[0] && !cupti; i++) {
+        for (size_t i = 0; i < GWI_COUNT(folders) && !cupti; i++) {
             snprintf(file, sizeof file, "%s/%s/libcupti.so.%d",
                      home && *home ? home : "/usr/local/cuda", folders[i], major);
             cupti = gwi_load(&gwi_cupti_library, file);

@@ -1,6 +1,8 @@
 /* Making buffers and pipes. */
 #include "watch/opencl/buffers.h"
 
+#include "base/numbers.h"
+
 enum {
     BUFFER_FLAGS = CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR |
                    CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR | CL_MEM_HOST_WRITE_ONLY |

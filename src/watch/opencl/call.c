@@ -1,8 +1,9 @@
 #include "watch/opencl/call.h"
 
+#include "base/numbers.h"
 #include "error/amend.h"
 #include "error/text.h"
-#include "rules/calls.h"
+#include "inject/calls.h"
 #include "watch/opencl/progress.h"
 
 #include <stdlib.h>
@@ -53,7 +54,7 @@ static gwi_purpose purpose_of(const char *name) {
                     {"clEnqueueTask", GWI_LAUNCH},
                     {"clEnqueueUnmap", GWI_OTHER_PURPOSE}, /* as in clean-up */
                     {"clEnqueue", GWI_COMMAND}};
-    for (size_t i = 0; i < sizeof purposes / sizeof purposes[0]; i++) {
+    for (size_t i = 0; i < GWI_COUNT(purposes); i++) {
         if (strncmp(name, purposes[i].start, strlen(purposes[i].start)) == 0)
             return purposes[i].purpose;
     }

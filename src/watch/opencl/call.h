@@ -7,8 +7,8 @@
 #ifndef GWI_WATCH_OPENCL_CALL_H
 #define GWI_WATCH_OPENCL_CALL_H
 
+#include "watch/opencl/inject.h"
 #include "watch/opencl/objects.h"
-#include "watch/opencl/tamper.h"
 #include "watch/report.h"
 #include "watch/room.h"
 

@@ -1,10 +1,11 @@
 /* Platforms, devices and contexts. */
+#include "base/numbers.h"
 #include "watch/opencl/facts.h"
 
 #include "error/platform.h"
 #include "rules/codes.h"
-#include "rules/opencl/queues.h"
 #include "rules/setup.h"
+#include "watch/opencl/rules/queues.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 #include "watch/opencl/events.h"
 
-#include "rules/opencl/queues.h"
 #include "watch/opencl/facts.h"
+#include "watch/opencl/rules/queues.h"
 
 #include <stdlib.h>
 

@@ -1,9 +1,9 @@
 #include "watch/opencl/facts.h"
 
 #include "error/platform.h"
-#include "rules/opencl/queues.h"
 #include "watch/modules.h"
 #include "watch/opencl/events.h"
+#include "watch/opencl/rules/queues.h"
 #include "watch/peek.h"
 
 #include <stdio.h>

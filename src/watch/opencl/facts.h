@@ -2,8 +2,8 @@
 #ifndef GWI_WATCH_OPENCL_FACTS_H
 #define GWI_WATCH_OPENCL_FACTS_H
 
-#include "rules/opencl/buffers.h"
 #include "watch/opencl/progress.h"
+#include "watch/opencl/rules/buffers.h"
 
 /* Passes only a live object of the kind, which has the context of the call's first object. `found`
  * may be NULL. */

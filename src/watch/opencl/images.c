@@ -1,5 +1,5 @@
 /* Images and samplers. */
-#include "rules/opencl/images.h"
+#include "watch/opencl/rules/images.h"
 #include "watch/opencl/buffers.h"
 
 static void add_image(const gwi_cl_call *call, cl_mem image) {

@@ -1,9 +1,10 @@
 /* Making kernels, and setting their arguments. */
 #include "watch/opencl/kernels.h"
 
-#include "rules/opencl/programs.h"
+#include "base/numbers.h"
 #include "rules/program.h"
 #include "watch/opencl/programs.h"
+#include "watch/opencl/rules/programs.h"
 #include "watch/peek.h"
 
 #include <stdlib.h>
@@ -22,7 +23,7 @@ static cl_mem_object_type memory_type(const char *type, cl_bitfield qualifiers) 
         return CL_MEM_OBJECT_PIPE;
     if (strchr(type, '*'))
         return CL_MEM_OBJECT_BUFFER;
-    for (size_t i = 0; i < sizeof images / sizeof images[0]; i++) {
+    for (size_t i = 0; i < GWI_COUNT(images); i++) {
         if (gwi_is_opencl_image(type) &&
             strncmp(type, images[i].start, strlen(images[i].start)) == 0)
             return images[i].type;

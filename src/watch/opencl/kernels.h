@@ -3,8 +3,8 @@
 #ifndef GWI_WATCH_OPENCL_KERNELS_H
 #define GWI_WATCH_OPENCL_KERNELS_H
 
-#include "rules/opencl/kernels.h"
 #include "watch/opencl/facts.h"
+#include "watch/opencl/rules/kernels.h"
 
 typedef struct gwi_cl_argument {
     bool is_set, is_constant;

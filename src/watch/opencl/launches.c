@@ -1,5 +1,6 @@
 /* Launches. Before the call only what is cheap, and what a driver accepts or dies of, is checked.
  */
+#include "base/numbers.h"
 #include "rules/launch.h"
 #include "watch/opencl/events.h"
 #include "watch/opencl/kernels.h"
@@ -13,13 +14,12 @@
 static gw_status check_all_set(const gwi_cl_kernel *kernel) {
     size_t unset[8], total = 0;
     for (size_t i = 0; i < kernel->signature.count; i++) {
-        if (!kernel->arguments[i].is_set && total++ < sizeof unset / sizeof unset[0])
+        if (!kernel->arguments[i].is_set && total++ < GWI_COUNT(unset))
             unset[total - 1] = i;
     }
-    return total == 0
-               ? gw_ok()
-               : gwi_cl_unset_arguments(&kernel->signature, unset,
-                                        gwi_min(total, sizeof unset / sizeof unset[0]), total);
+    return total == 0 ? gw_ok()
+                      : gwi_cl_unset_arguments(&kernel->signature, unset,
+                                               gwi_min(total, GWI_COUNT(unset)), total);
 }
 
 /* A kernel does not retain its arguments. */

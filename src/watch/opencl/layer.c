@@ -1,4 +1,5 @@
 /* What the ICD loader calls in a layer that OPENCL_LAYERS names. */
+#include "base/numbers.h"
 #include "watch/opencl/call.h"
 
 #include "rules/rule.h"

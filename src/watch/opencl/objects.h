@@ -3,7 +3,7 @@
 #ifndef GWI_WATCH_OPENCL_OBJECTS_H
 #define GWI_WATCH_OPENCL_OBJECTS_H
 
-#include "rules/opencl/general.h"
+#include "watch/opencl/rules/general.h"
 
 typedef struct gwi_cl_object {
     const void *handle;

@@ -1,10 +1,11 @@
 /* Making and building programs. */
 #include "watch/opencl/programs.h"
 
+#include "base/numbers.h"
 #include "error/platform.h"
-#include "rules/opencl/programs.h"
 #include "rules/program.h"
 #include "watch/opencl/added_option.h"
+#include "watch/opencl/rules/programs.h"
 #include "watch/peek.h"
 
 #include <stdio.h>

@@ -1,10 +1,11 @@
 /* The clGet...Info functions. After a failure the driver is asked again, for the size alone. */
-#include "rules/opencl/programs.h"
-#include "rules/opencl/queues.h"
+#include "base/numbers.h"
 #include "watch/opencl/added_option.h"
 #include "watch/opencl/events.h"
 #include "watch/opencl/kernels.h"
 #include "watch/opencl/programs.h"
+#include "watch/opencl/rules/programs.h"
+#include "watch/opencl/rules/queues.h"
 #include "watch/peek.h"
 
 #define ANSWER size_t size, void *value, size_t *size_ret

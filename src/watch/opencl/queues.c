@@ -1,7 +1,7 @@
 /* Queues, and the commands that only order others. */
 #include "watch/opencl/facts.h"
 
-#include "rules/opencl/queues.h"
+#include "watch/opencl/rules/queues.h"
 
 static void add_queue(const gwi_cl_call *call, cl_command_queue queue, cl_device_id device) {
     cl_command_queue_properties properties = 0;

@@ -1,4 +1,5 @@
 /* Shared virtual memory. */
+#include "base/numbers.h"
 #include "watch/opencl/facts.h"
 
 static gw_status check_svm_support(uint64_t capabilities, cl_svm_mem_flags flags) {

@@ -1,7 +1,7 @@
 /* The commands on buffers. Some versions of OpenCL let them have a size of 0. */
 #include "watch/opencl/buffers.h"
 
-#include "rules/opencl/rectangles.h"
+#include "watch/opencl/rules/rectangles.h"
 
 #define HOST_MEMORY "the address of the host's memory"
 

@@ -1,5 +1,6 @@
 #include "watch/python/exception.h"
 
+#include "base/numbers.h"
 #include "watch/python/spell.h"
 #include "watch/python/walk.h"
 
@@ -31,7 +32,7 @@ static void add(chain *to, const gwi_python *py, void *exception) {
 /* A context that `raise ... from None` hides is added too, since it still led to the exception. */
 static void add_origins(chain *to, const gwi_python *py, void *exception) {
     void *origins[] = {py->PyException_GetCause(exception), py->PyException_GetContext(exception)};
-    for (size_t i = 0; i < sizeof origins / sizeof origins[0]; i++) {
+    for (size_t i = 0; i < GWI_COUNT(origins); i++) {
         add(to, py, origins[i]);
         py->Py_DecRef(origins[i]);
     }

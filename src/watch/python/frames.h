@@ -16,7 +16,7 @@ void gwi_find_python(void);
  * call. One place may have a few marks, since the interpreter rewrites code that runs often. */
 uint64_t gwi_python_mark(void);
 
-/* Writes this thread's frames as rules/frames.h spells them, the innermost first and with no empty
+/* Writes this thread's frames as watch/frames.h spells them, the innermost first and with no empty
  * one, and returns their size. If not all fit, the second half leaves out those of installed
  * packages.
  */

@@ -1,5 +1,6 @@
 #include "watch/python/interpreter.h"
 
+#include "base/numbers.h"
 #include "watch/python/frames.h"
 
 #include <dlfcn.h>
@@ -61,7 +62,7 @@ static bool fits_the_layout(const gwi_python *py) {
 }
 
 static bool find(gwi_python *py) {
-    for (size_t i = 0; i < sizeof required / sizeof required[0]; i++) {
+    for (size_t i = 0; i < GWI_COUNT(required); i++) {
         if (!look_up(required[i].name, (char *)py + required[i].member))
             return false;
     }

@@ -1,6 +1,8 @@
 /* The numbers hold for 64-bit processors, and come from offsetof on each version's headers. */
 #include "watch/python/layout.h"
 
+#include "base/numbers.h"
+
 enum {
     FIRST_FIXED = 9,
     FIRST_PUBLISHED = 13
@@ -89,7 +91,7 @@ static gwi_python_layout read_published(const uint64_t *table, const sections *r
 }
 
 bool gwi_find_python_layout(unsigned long version, const void *runtime, gwi_python_layout *layout) {
-    const size_t known = FIRST_PUBLISHED + sizeof published_layouts / sizeof published_layouts[0];
+    const size_t known = FIRST_PUBLISHED + GWI_COUNT(published_layouts);
     size_t major = version >> 24, minor = version >> 16 & 0xFF;
     bool is_alpha_or_beta = (version & 0xF0) < 0xC0; /* whose structs still change */
     if (sizeof(void *) != 8 || major != 3 || minor < FIRST_FIXED || minor >= known ||

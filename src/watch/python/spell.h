@@ -21,7 +21,7 @@ typedef struct gwi_frame_list {
     bool is_thinned; /* past half of its capacity, it leaves out the frames of installed packages */
 } gwi_frame_list;
 
-/* Adds a whole frame as rules/frames.h spells it, or nothing. */
+/* Adds a whole frame as watch/frames.h spells it, or nothing. */
 void gwi_spell_frame(gwi_frame_list *to, const gwi_python *py, const void *code, long line);
 
 /* To be called after the last frame. If some did not fit, it empties the list and asks for them

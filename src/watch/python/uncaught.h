@@ -7,7 +7,7 @@
  *
  * `words` has a line "Type: message" for the uncaught exception and for each that led to it, within
  * 4 KiB. `frames` has their tracebacks in that order, each with its innermost frame first, spelled
- * as in rules/frames.h and ended by an empty frame, within 8 KiB. Both are empty if nothing was
+ * as in watch/frames.h and ended by an empty frame, within 8 KiB. Both are empty if nothing was
  * uncaught, as after sys.exit.
  *
  * `tell` is not called after os._exit, if the interpreter is already ending, or under 3.9 if the

@@ -1,4 +1,4 @@
-set(core_files rules/cuda_calls.c rules/cuda_launch.c)
+set(core_files watch/cuda/rules/calls.c watch/cuda/rules/launch.c)
 list(TRANSFORM core_files PREPEND ${PROJECT_SOURCE_DIR}/src/)
 unit_test(watch.cuda.core SOURCES test_core.c ${core_files})
 
@@ -26,7 +26,7 @@ if(TARGET vendor::cuda AND NOT GPUWHY_SANITIZE)
   target_link_libraries(driver_api PRIVATE vendor::cuda)
   add_custom_target(watched_by_the_driver ALL DEPENDS start_plain start_static start_shared)
 endif()
-command_test(watch.cuda.real_driver PLAIN NEEDS vendor::cuda CUDA_STUB LIBDW_INCLUDE_DIR
+command_test(watch.cuda.real_driver PLAIN NEEDS vendor::cuda CUDA_STUB
              COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/test_real_driver.py
              ENV ${programs} DRIVER=${CUDA_DRIVER} STUB=${CUDA_STUB})
 
@@ -95,13 +95,13 @@ set(doubles LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/doubles
 command_test(watch.cuda.cupti_header COMMAND test_watch_cupti_header NEEDS CUPTI_13 cuda_double
              ENV TEST_LIBRARY=${VENDOR_cupti_LIBRARY})
 # LeakSanitizer guesses the size of a library's thread-local data, and crashes on the doubles'.
-command_test(watch.cuda.doubles NEEDS CUPTI_13 cuda_double LIBDW_INCLUDE_DIR
+command_test(watch.cuda.doubles NEEDS CUPTI_13 cuda_double
              COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/test_doubles.py
              ENV ${programs} ${doubles} ASAN_OPTIONS=intercept_tls_get_addr=0)
-command_test(watch.cuda.survival NEEDS CUPTI_13 cuda_double LIBDW_INCLUDE_DIR
+command_test(watch.cuda.survival NEEDS CUPTI_13 cuda_double
              COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/test_survival.py
              ENV ${programs} ${doubles} ASAN_OPTIONS=intercept_tls_get_addr=0)
-command_test(watch.cuda.tampering NEEDS CUPTI_13 cuda_double LIBDW_INCLUDE_DIR
+command_test(watch.cuda.tampering NEEDS CUPTI_13 cuda_double
              COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/test_tampering.py
              ENV ${programs} ${doubles} ASAN_OPTIONS=intercept_tls_get_addr=0)
 foreach(name finding_cupti python)

@@ -1,9 +1,9 @@
 /* The rules and the list of launches, for what neither a driver without a GPU nor a double says. */
 #include "support/test.h"
 
-#include "rules/cuda_calls.h"
-#include "rules/cuda_launch.h"
-#include "rules/cuda_log.h"
+#include "watch/cuda/rules/calls.h"
+#include "watch/cuda/rules/launch.h"
+#include "watch/cuda/rules/log.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #include <cupti.h>
 
 #include "support/test.h"
-#include "watch/cuda/tamper.h"
+#include "watch/cuda/inject.h"
 
 #include <stdlib.h>
 

@@ -16,7 +16,7 @@ if(TARGET vendor::opencl AND OPENCL_LAYER_INCLUDE_DIR)
       ASAN_OPTIONS=intercept_tls_get_addr=0)
 endif()
 
-set(needs opencl_cases POCL_ICD LIBDW_INCLUDE_DIR)
+set(needs opencl_cases POCL_ICD)
 command_test(watch.opencl.pocl COMMAND ${rules} OnPocl NEEDS ${needs} ENV ${environment})
 set_tests_properties(watch.opencl.pocl PROPERTIES COST 30) # so that it does not run last, alone
 command_test(watch.opencl.sources PLAIN COMMAND ${rules} OnPoclsCompiler

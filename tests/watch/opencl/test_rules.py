@@ -126,7 +126,7 @@ class Names(unittest.TestCase):
     )
 
     def test_each_rule_has_a_case(self):
-        written = names(r'broke\([^";\\]*"([a-z-]+)"', ROOT.glob("src/rules/opencl/*.c"))
+        written = names(r'broke\([^";\\]*"([a-z-]+)"', ROOT.glob("src/watch/opencl/rules/*.c"))
         self.assertIn("handle-null", written)
         self.assertEqual(written - self.tested, set())
 

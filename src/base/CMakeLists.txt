@@ -1,0 +1,2 @@
+target_sources(gpuwhy_objects PRIVATE near.c)
+target_sources(gpuwhy_internal PRIVATE proc.c)

@@ -1,0 +1,2 @@
+core_sources(catalog.c)
+target_sources(gpuwhy_internal PRIVATE clues.c guide.c search.c words.c)

@@ -1,0 +1,66 @@
+/* Finds the CUDA toolkits that a build may use, and runs none of their programs. */
+#include "doctor/gather/files.h"
+#include "doctor/gather/gather.h"
+#include "doctor/gather/probe.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static int read_version(const char *header) {
+    static const char definition[] = "#define CUDA_VERSION ";
+    FILE *stream = fopen(header, "re");
+    char line[256];
+    int version = 0;
+    while (stream && version == 0 && fgets(line, sizeof line, stream)) {
+        if (strncmp(line, definition, strlen(definition)) == 0)
+            version = (int)strtol(line + strlen(definition), NULL, 10);
+    }
+    if (stream)
+        fclose(stream);
+    return version;
+}
+
+static void add_toolkit(const char *place, bool is_chosen, gwi_toolkits *toolkits) {
+    char folder[PATH_MAX];
+    if (!place || toolkits->count == GWI_MOST_TOOLKITS || !realpath(place, folder))
+        return;
+    for (size_t i = 0; i < toolkits->count; i++) {
+        if (strcmp(toolkits->at[i].folder, folder) == 0)
+            return;
+    }
+    int version = read_version(gwi_join(folder, "/include/cuda.h").text);
+    glob_t condas = gwi_glob(folder, "/targets/*/include/cuda.h");
+    if (version <= 0 && condas.gl_pathc > 0)
+        version = read_version(condas.gl_pathv[0]);
+    globfree(&condas);
+    if (version <= 0)
+        return;
+    gwi_toolkit *toolkit = &toolkits->at[toolkits->count++];
+    GWI_KEEP(toolkit->folder, folder);
+    toolkit->version = version;
+    toolkit->is_chosen = is_chosen;
+}
+
+static void add_compilers_toolkit(gwi_toolkits *toolkits) {
+    for (const char *at = gwi_variable_value("PATH"); at && *at; at += strspn(at, ":")) {
+        char folder[PATH_MAX], compiler[PATH_MAX];
+        gwi_keep(folder, sizeof folder, at, strcspn(at, ":"));
+        at += strcspn(at, ":");
+        gwi_probe_step("reading the folder %s", folder);
+        if (realpath(gwi_join(folder, "/nvcc").text, compiler) && access(compiler, X_OK) == 0) {
+            *strrchr(compiler, '/') = '\0';
+            add_toolkit(gwi_join(compiler, "/..").text, true, toolkits);
+            return;
+        }
+    }
+}
+
+void gwi_find_toolkits(const char *root, gwi_toolkits *toolkits) {
+    add_compilers_toolkit(toolkits);
+    gwi_probe_step("reading CUDA_HOME, CUDA_PATH and /usr/local/cuda");
+    add_toolkit(gwi_variable_value("CUDA_HOME"), true, toolkits);
+    add_toolkit(gwi_variable_value("CUDA_PATH"), true, toolkits);
+    add_toolkit(gwi_join(root, "/usr/local/cuda").text, false, toolkits);
+}

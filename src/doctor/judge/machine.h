@@ -1,0 +1,182 @@
+/* The facts of one machine, which src/doctor gathers and gwi_judge judges. All zero is a machine
+ * with nothing. There are no pointers, so that a child process can fill a part in. */
+#ifndef GWI_DOCTOR_JUDGE_MACHINE_H
+#define GWI_DOCTOR_JUDGE_MACHINE_H
+
+#include <gpuwhy/status.h>
+
+enum {
+    GWI_PATH = 1024,
+    GWI_WORDS = 128,
+    GWI_MOST_GPUS = 64,
+    GWI_MOST_NODES = 160,
+    GWI_MOST_COPIES = 128,
+    GWI_MOST_TOOLKITS = 4,
+    GWI_MOST_ICDS = 32,
+    GWI_MOST_HOLDERS = 4,
+    GWI_MOST_XIDS = 16
+};
+
+enum {
+    GWI_PCI_AMD = 0x1002,
+    GWI_PCI_NVIDIA = 0x10de,
+    GWI_PCI_INTEL = 0x8086
+};
+
+typedef struct gwi_variable {
+    bool is_set;
+    char value[4096];
+} gwi_variable;
+
+typedef struct gwi_card {
+    char address[32];
+    unsigned vendor, model;
+    char driver[32]; /* the kernel's driver that holds it, or empty */
+} gwi_card;
+
+typedef struct gwi_node {
+    char path[48];
+    char group[48];
+    unsigned mode;
+    int refusal; /* the errno of asking to read and write it, or 0 */
+} gwi_node;
+
+typedef struct gwi_host {
+    char system[GWI_WORDS], kernel[2 * GWI_WORDS];
+    char container[32]; /* its kind, or empty */
+    bool is_wsl, is_jetson, has_secure_boot;
+    bool has_module, module_is_open; /* NVIDIA's kernel module */
+    char module_release[32];         /* such as "550.54.15", or empty */
+    gwi_card cards[GWI_MOST_GPUS];   /* the display and 3D controllers on the PCI bus */
+    size_t card_count;
+    gwi_node nodes[GWI_MOST_NODES];
+    size_t node_count;
+    bool has_shm;
+    uint64_t shm_free, shm_total;
+} gwi_host;
+
+typedef enum gwi_origin {
+    GWI_FROM_SETTING, /* LD_LIBRARY_PATH */
+    GWI_FROM_SYSTEM,  /* the loader's cache and its own folders */
+    GWI_OFF_PATH,     /* where some systems put the driver, and the loader does not look */
+    GWI_FROM_PYTHON   /* pip's packages, which load their own copies */
+} gwi_origin;
+
+typedef struct gwi_copy {
+    char name[48]; /* what a program asks for, such as "libcuda.so.1" */
+    char folder[GWI_PATH];
+    char file[GWI_PATH]; /* past any symbolic links */
+    gwi_origin origin;
+    bool loads;
+    char complaint[256]; /* the loader's, if no copy of this name loads */
+} gwi_copy;
+
+typedef struct gwi_copies {
+    gwi_copy at[GWI_MOST_COPIES]; /* by origin, and LD_LIBRARY_PATH's in its order */
+    size_t count;
+} gwi_copies;
+
+typedef struct gwi_toolkit {
+    char folder[GWI_PATH];
+    int version;    /* 12040 for CUDA 12.4 */
+    bool is_chosen; /* by PATH, CUDA_HOME or CUDA_PATH */
+} gwi_toolkit;
+
+typedef struct gwi_toolkits {
+    gwi_toolkit at[GWI_MOST_TOOLKITS]; /* first the one that a build would use */
+    size_t count;
+} gwi_toolkits;
+
+typedef struct gwi_tried_device {
+    char id[24], name[GWI_WORDS], driver[GWI_WORDS];
+    bool is_gpu, is_accelerator;
+    unsigned capability;   /* 90 for CUDA's 9.0 */
+    uint64_t memory, free; /* `free` is 0 where it is not known */
+    gw_status kernel;
+} gwi_tried_device;
+
+/* CUDA or OpenCL. */
+typedef struct gwi_stack {
+    gw_status start;
+    char library[GWI_PATH]; /* the file that loaded, or empty */
+    int version;            /* the newest CUDA that the driver has, or 0 */
+    gwi_tried_device devices[GWI_MOST_GPUS];
+    size_t count;
+} gwi_stack;
+
+typedef struct gwi_holder {
+    unsigned pid;
+    uint64_t bytes; /* 0 where the driver does not tell */
+    char name[32];
+} gwi_holder;
+
+typedef struct gwi_managed_gpu {
+    int32_t code; /* NVML's, for reaching it */
+    char name[GWI_WORDS], uuid[GWI_WORDS];
+    uint64_t free, total;
+    bool is_exclusive, is_prohibited, has_mig;
+    unsigned mig_instances;
+    gwi_holder holders[GWI_MOST_HOLDERS]; /* the largest first */
+    size_t holder_count;                  /* of all, which may be more than are kept */
+} gwi_managed_gpu;
+
+/* What NVML, the library behind nvidia-smi, tells. It ignores CUDA_VISIBLE_DEVICES. */
+typedef struct gwi_management {
+    gw_status start;
+    char library[GWI_PATH];
+    char release[96];
+    gwi_managed_gpu gpus[GWI_MOST_GPUS];
+    size_t count;
+} gwi_management;
+
+typedef struct gwi_icd {
+    char file[GWI_PATH];    /* empty if a setting names the library itself */
+    char library[GWI_PATH]; /* as the file names it */
+    char complaint[512];    /* why it cannot be used, or empty */
+    unsigned platforms, devices;
+    gw_status probe; /* a failure if it hung or crashed */
+} gwi_icd;
+
+typedef struct gwi_icds {
+    char place[GWI_PATH];
+    char setting[24];  /* the variable that chose the place, or empty */
+    bool place_exists; /* a driver's package makes the folder, and the loader's does not */
+    gwi_icd at[GWI_MOST_ICDS];
+    size_t count;
+} gwi_icds;
+
+typedef struct gwi_xid {
+    int32_t number;
+    char address[32];
+    uint64_t count, seconds_ago;
+    char line[256]; /* the latest */
+} gwi_xid;
+
+typedef struct gwi_kernel_log {
+    bool is_readable;
+    gwi_xid xids[GWI_MOST_XIDS]; /* of the last day, in the order of their first lines */
+    size_t xid_count;
+    char driver_lines[1024]; /* the latest other lines of NVIDIA's module */
+} gwi_kernel_log;
+
+/* What the readers of gpuwhy's own variables make of them. */
+typedef struct gwi_own_settings {
+    gw_status device, memory_limit, sync, failures; /* with these no device opens */
+    gw_status threads, cupti;                       /* these are ignored */
+    bool plans_failures;
+} gwi_own_settings;
+
+typedef struct gwi_machine {
+    gwi_own_settings settings;
+    gwi_variable visible_devices;
+    gwi_host host;
+    gwi_copies copies;
+    gwi_toolkits toolkits;
+    gwi_stack cuda, opencl;
+    gwi_management nvml;
+    gwi_icds icds;
+    gwi_kernel_log log;
+    gw_status unfinished; /* why the files could not all be read */
+} gwi_machine;
+
+#endif

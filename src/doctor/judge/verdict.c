@@ -1,0 +1,58 @@
+#include "doctor/judge/verdict.h"
+
+#include "doctor/judge/machine_queries.h"
+#include "doctor/judge/visible_devices.h"
+#include "rules/rule.h"
+
+#include <string.h>
+
+void gwi_add_problem(gwi_verdict *verdict, gw_status problem, bool is_error) {
+    if (!gw_failed(problem))
+        return;
+    size_t at = is_error ? verdict->errors : verdict->count;
+    if (at == GWI_MOST_PROBLEMS)
+        return;
+    if (verdict->count < GWI_MOST_PROBLEMS)
+        verdict->count++;
+    memmove(verdict->problems + at + 1, verdict->problems + at,
+            (verdict->count - 1 - at) * sizeof problem);
+    verdict->problems[at] = is_error ? problem : gw_set_fact(problem, "severity", "warning");
+    verdict->errors += is_error;
+}
+
+void gwi_add_error(gwi_verdict *verdict, gw_status problem) {
+    gwi_add_problem(verdict, problem, true);
+}
+
+void gwi_add_warning(gwi_verdict *verdict, gw_status problem) {
+    gwi_add_problem(verdict, problem, false);
+}
+
+static void judge_settings(const gwi_own_settings *settings, gwi_verdict *verdict) {
+    gwi_add_error(verdict, settings->device);
+    gwi_add_error(verdict, settings->memory_limit);
+    gwi_add_error(verdict, settings->sync);
+    gwi_add_error(verdict, settings->failures);
+    gwi_add_warning(verdict, settings->threads);
+    gwi_add_warning(verdict, settings->cupti);
+    if (!settings->plans_failures)
+        return;
+    gw_status status = gwi_broke(GW_API_GPUWHY, GW_INVALID_SETTING, "failures-planned",
+                                 "GPUWHY_FAIL is set, so calls fail on purpose");
+    gw_set(status, GW_FIELD_WHAT, "one of gpuwhy's environment variables is meant for tests");
+    gwi_add_warning(verdict, gwi_fix(status, "unset GPUWHY_FAIL, unless this is a test"));
+}
+
+void gwi_judge(const gwi_machine *machine, gwi_verdict *verdict) {
+    verdict->count = verdict->errors = 0;
+    gwi_judge_xids(machine, verdict);
+    gwi_judge_cuda_start(machine, verdict);
+    gwi_judge_management(machine, verdict);
+    gwi_judge_copies(machine, verdict);
+    gwi_judge_toolkit(machine, verdict);
+    gwi_judge_opencl_start(machine, verdict);
+    gwi_judge_devices(machine, verdict);
+    gwi_add_warning(verdict, gwi_check_visible_devices(machine));
+    judge_settings(&machine->settings, verdict);
+    gwi_add_error(verdict, machine->unfinished);
+}

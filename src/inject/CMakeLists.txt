@@ -1,0 +1,1 @@
+target_sources(gpuwhy_objects PRIVATE calls.c plan.c)

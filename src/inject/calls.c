@@ -1,0 +1,43 @@
+#include "inject/calls.h"
+
+#include "base/ascii.h"
+
+#include <stdio.h>
+#include <string.h>
+
+const gwi_known_call gwi_known_calls[] = {
+#define CALL(api, name, statuses) {api, #name, statuses},
+#include "inject/cuda_calls.inc"
+#include "inject/gpuwhy_calls.inc"
+#include "inject/opencl_calls.inc"
+    {GW_API_GPUWHY, NULL, NULL},
+};
+
+/* A version, and then the mark of the per-thread default stream. Either may be left out. */
+static bool is_cuda_suffix(const char *rest) {
+    if (rest[0] == '_' && gwi_lower(rest[1]) == 'v' && gwi_is_digit(rest[2]))
+        rest += strlen("_v2");
+    return !*rest || gwi_same_but_case(rest, "_ptsz") || gwi_same_but_case(rest, "_ptds");
+}
+
+const gwi_known_call *gwi_find_call(const char *name) {
+    char plain[64];
+    bool cuda = gwi_lower(name[0]) == 'c' && gwi_lower(name[1]) == 'u' &&
+                is_cuda_suffix(name + strcspn(name, "_"));
+    snprintf(plain, sizeof plain, "%.*s", (int)strcspn(name, cuda ? "_" : ""), name);
+    const gwi_known_call *call = gwi_known_calls;
+    while (call->name && !gwi_same_but_case(call->name, plain))
+        call++;
+    return call->name ? call : NULL;
+}
+
+bool gwi_can_return(const gwi_known_call *call, const char *status_name) {
+    size_t length = strlen(status_name);
+    for (const char *at = call->statuses; *at; at += strspn(at, " ")) {
+        size_t own = strcspn(at, " ");
+        if (own == length && memcmp(at, status_name, length) == 0)
+            return true;
+        at += own;
+    }
+    return false;
+}

@@ -1,0 +1,28 @@
+/* The calls that can be made to fail, and the failures that each can return. */
+#ifndef GWI_INJECT_CALLS_H
+#define GWI_INJECT_CALLS_H
+
+#include <gpuwhy/status.h>
+
+#include <string.h>
+
+typedef struct gwi_known_call {
+    gw_api api;
+    const char *name;
+    const char *statuses; /* names, with a space between them */
+} gwi_known_call;
+
+/* Ended by a row without a name. */
+extern const gwi_known_call gwi_known_calls[];
+
+/* In any letter case, and for CUDA with a suffix such as _v2. NULL if there is none. */
+const gwi_known_call *gwi_find_call(const char *name);
+
+bool gwi_can_return(const gwi_known_call *call, const char *status_name);
+
+/* Clean-up that releases whatever there is, NULL too, is common and does no harm. */
+static inline bool gwi_cl_released_null(const char *call, const char *rule) {
+    return strncmp(call, "clRelease", strlen("clRelease")) == 0 && strcmp(rule, "handle-null") == 0;
+}
+
+#endif

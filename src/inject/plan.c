@@ -1,0 +1,201 @@
+#include "inject/plan.h"
+
+#include "base/ascii.h"
+#include "base/hash.h"
+#include "base/near.h"
+#include "base/numbers.h"
+#include "inject/calls.h"
+#include "rules/rule.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define AROUND " \t\r\n\"'"
+
+enum {
+    MILLION = 1000000
+};
+
+typedef struct reading {
+    const char *origin, *spec;
+} reading;
+
+#define refuse(from, problem, ...)                                                                 \
+    gwi_broke(GW_API_GPUWHY, GW_INVALID_SETTING, "fail-spec", "%s has `%s`, " problem,             \
+              (from).origin, (from).spec, __VA_ARGS__)
+
+static gw_status malformed(reading from, const char *problem) {
+    return gwi_fix(
+        refuse(from, "%s", problem),
+        "write CALL=STATUS; CALL#N=STATUS for the Nth call alone; CALL#N+=STATUS from the "
+        "Nth on; or CALL@10%%=STATUS for a share of the calls");
+}
+
+static gw_status runtime_call(reading from) {
+    return gwi_fix(refuse(from, "%s", "and no hook can change what the CUDA runtime returns"),
+                   "name the driver's call under it: cuMemAlloc for cudaMalloc, "
+                   "cuStreamSynchronize for cudaStreamSynchronize, or cuCtxSynchronize for "
+                   "cudaDeviceSynchronize");
+}
+
+static gw_status unknown_call(reading from, const char *name) {
+    if (strncmp(name, "cuda", strlen("cuda")) == 0)
+        return runtime_call(from);
+    const gwi_known_call *near = NULL;
+    size_t least = gwi_near_limit(strlen(name)) + 1;
+    for (const gwi_known_call *it = gwi_known_calls; it->name; it++) {
+        size_t distance = gwi_edit_distance(name, it->name);
+        near = distance < least ? it : near;
+        least = gwi_min(distance, least);
+    }
+    gw_status status = refuse(from, "and `%s` is no call that gpuwhy can make fail", name);
+    if (strncmp(name, "cu", strlen("cu")) == 0 && (!near || least > 2))
+        return gwi_fix(
+            gwi_add_why(status,
+                        "CUDA has no hook that can stop it, so the real call would have run"),
+            "fail an allocation such as cuMemAlloc, or a wait such as cuCtxSynchronize");
+    return near ? gwi_fix(status, "did you mean `%s`?", near->name)
+                : gwi_fix(status,
+                          "name a call such as clCreateBuffer, cuMemAlloc or gw_buffer_alloc; the "
+                          "manual's page on injection says which others can fail");
+}
+
+/* In whole numbers, since strtod would follow the program's locale. */
+static const char *read_rate(const char *at, uint32_t *per_million) {
+    char *end = (char *)at;
+    uint64_t rate = gwi_is_digit(*at) ? gwi_product(strtoull(at, &end, 10), MILLION / 100) : 0;
+    at = end;
+    if (*at == '.') {
+        for (uint64_t unit = MILLION / 1000; gwi_is_digit(*++at); unit /= 10)
+            rate = gwi_sum(rate, unit * (uint64_t)(*at - '0'));
+    }
+    *per_million = (uint32_t)rate;
+    return *at == '%' && rate > 0 && rate <= MILLION ? at + 1 : NULL;
+}
+
+static gw_status read_when(reading from, const char **at, gwi_injection *made) {
+    made->first = 1;
+    made->last = UINT64_MAX;
+    made->per_million = MILLION;
+    if (**at == '@') {
+        const char *end = read_rate(*at + 1, &made->per_million);
+        *at = end ? end : *at;
+        return end ? gw_ok() : malformed(from, "whose rate is not from 0.0001% to 100%");
+    }
+    if (**at != '#')
+        return gw_ok();
+    char *end = NULL;
+    errno = 0;
+    made->first = gwi_is_digit((*at)[1]) ? strtoull(*at + 1, &end, 10) : 0;
+    if (!end || made->first == 0)
+        return malformed(from, "whose number is not 1 or more");
+    if (errno != 0)
+        return malformed(from, "whose number is too large");
+    made->last = *end == '+' ? UINT64_MAX : made->first;
+    *at = end + (*end == '+');
+    return gw_ok();
+}
+
+/* By its number, or by its name with or without the prefix. */
+static const gw_entry *find_status(const gwi_known_call *call, const char *text) {
+    char *end, name[256];
+    long number = strtol(text, &end, 10);
+    if (end != text && !*end && *text > ' ') /* strtol passes over a form feed */
+        return number == (int32_t)number ? gw_entry_by_code(call->api, (int32_t)number) : NULL;
+    const char *prefix = call->api == GW_API_OPENCL  ? "CL_"
+                         : call->api == GW_API_CUDA  ? "CUDA_ERROR_"
+                         : call->api == GW_API_NVRTC ? "NVRTC_ERROR_"
+                                                     : "GW_";
+    snprintf(name, sizeof name, "%s%s", prefix, text);
+    return gw_entry_by_name(name) ? gw_entry_by_name(name) : gw_entry_by_name(text);
+}
+
+static gw_status read_spec(reading from, gwi_injection *made) {
+    size_t length = strcspn(from.spec, "#@= \t");
+    char name[sizeof made->call];
+    snprintf(name, sizeof name, "%.*s", (int)length, from.spec);
+    const char *at = from.spec + length + strspn(from.spec + length, " \t");
+    GWI_TRY(read_when(from, &at, made));
+    at += strspn(at, " \t");
+    if (length == 0 || *at != '=' || !*(at += 1 + strspn(at + 1, " \t")))
+        return malformed(from, "which is not a call, `=` and a status");
+    const gwi_known_call *call = gwi_find_call(name);
+    if (!call)
+        return unknown_call(from, name);
+    const gw_entry *entry = find_status(call, at);
+    if (!entry || !gwi_can_return(call, entry->name))
+        return gwi_fix(
+            refuse(from, "and %s cannot return %s", call->name, entry ? entry->name : at), "%s: %s",
+            strchr(at, '=') ? "put commas between specs, and use one of these" : "use one of these",
+            call->statuses);
+    snprintf(made->call, sizeof made->call, "%s", call->name);
+    made->api = (uint16_t)entry->api;
+    made->code = entry->code;
+    return gw_ok();
+}
+
+gw_status gwi_add_injections(gwi_plan *plan, const char *origin, const char *specs) {
+    while (*(specs += strspn(specs, AROUND ","))) {
+        if (plan->count == GWI_MOST_INJECTIONS)
+            return gwi_fix(gwi_broke(GW_API_GPUWHY, GW_INVALID_SETTING, "fail-spec",
+                                     "%s has more than %d specs", origin, GWI_MOST_INJECTIONS),
+                           "join them with `#N+` or a rate, or use `gpuwhy sweep`");
+        gwi_injection *made = &plan->list[plan->count];
+        size_t whole = strcspn(specs, ",\r\n"), length = whole;
+        while (strchr(AROUND, specs[length - 1]))
+            length--;
+        snprintf(made->spec, sizeof made->spec, "%.*s", (int)gwi_min(length, sizeof made->spec),
+                 specs);
+        if (length >= sizeof made->spec)
+            return malformed((reading){origin, made->spec}, "which goes on for too long");
+        GWI_TRY(read_spec((reading){origin, made->spec}, made));
+        plan->count++;
+        specs += whole;
+    }
+    return gw_ok();
+}
+
+gw_status gwi_set_seed(gwi_plan *plan, const char *origin, const char *seed) {
+    const char *digits = seed + strspn(seed, AROUND);
+    char *end;
+    errno = 0;
+    plan->seed = strtoull(digits, &end, 10);
+    if (gwi_is_digit(*digits) && errno == 0 && !end[strspn(end, AROUND)])
+        return gw_ok();
+    return gwi_fix(
+        gwi_broke(GW_API_GPUWHY, GW_INVALID_SETTING, "setting", "%s is \"%.80s\"", origin, seed),
+        "give a whole number from 0 to 2^64 - 1");
+}
+
+/* SplitMix64's mixer. The draw depends on nothing but these, so threads cannot change it. */
+static uint64_t draw(uint64_t seed, const char *call, uint64_t number) {
+    uint64_t mixed = gwi_hash_text(seed, call) + number * 0x9e3779b97f4a7c15;
+    mixed = (mixed ^ mixed >> 30) * 0xbf58476d1ce4e5b9;
+    mixed = (mixed ^ mixed >> 27) * 0x94d049bb133111eb;
+    return mixed ^ mixed >> 31;
+}
+
+gw_status gwi_mark_injected(gw_status failure) {
+    return gwi_fix(gw_set(failure, GW_FIELD_RULE, "injected"),
+                   "nothing is wrong with this call; see that the program handles its failure");
+}
+
+gw_status gwi_inject(gwi_plan *plan, const char *call) {
+    gw_status status = gw_ok();
+    for (gwi_injection *it = plan->list; it < plan->list + plan->count; it++) {
+        if (strcmp(it->call, call) != 0)
+            continue;
+        uint64_t number = atomic_fetch_add(&it->seen, 1) + 1;
+        if (gw_failed(status) || number < it->first || number > it->last ||
+            draw(plan->seed, call, number) % MILLION >= it->per_million)
+            continue;
+        status = gw_set(gwi_mark_injected(gw_make((gw_api)it->api, it->code)), GW_FIELD_WHY,
+                        "this failure was injected into call %" PRIu64 " of %s, by `%s`", number,
+                        call, it->spec);
+        gw_set_fact_uint(gw_set_fact(status, "injected", it->spec), "call_number", number);
+        gw_set(status, GW_FIELD_CALL, "%s", call);
+    }
+    return status;
+}

@@ -1,0 +1,33 @@
+/* --fail and --memory-limit for CUDA. CUPTI lets a driver's call be changed only after it has run,
+ * so these are the calls that can be undone or do no harm. This is unverified on a GPU. */
+#ifndef GWI_WATCH_CUDA_INJECT_H
+#define GWI_WATCH_CUDA_INJECT_H
+
+#include "vendor/cupti.h"
+
+/* X(the name in a spec, its suffix, callback id, kind) */
+#define GWI_CUDA_FAILING_CALLS(X)                                                                  \
+    X(cuMemAlloc, _v2, 243, ALLOCATION)                                                            \
+    X(cuMemAllocPitch, _v2, 244, ALLOCATION)                                                       \
+    X(cuMemAllocManaged, , 371, MANAGED_ALLOCATION)                                                \
+    X(cuStreamSynchronize, , 126, WAIT)                                                            \
+    X(cuStreamSynchronize, _ptsz, 440, WAIT)                                                       \
+    X(cuCtxSynchronize, , 17, WAIT)                                                                \
+    X(cuCtxSynchronize, _v2, 800, WAIT)                                                            \
+    X(cuEventSynchronize, , 121, WAIT)                                                             \
+    X(cuMemGetInfo, _v2, 242, FREE_MEMORY)                                                         \
+    X(cuDeviceTotalMem, _v2, 259, TOTAL_MEMORY)
+
+/* How the arguments of the last two start. */
+typedef struct gwi_cupti_sizes {
+    size_t *first, *second;
+} gwi_cupti_sizes;
+
+/* At the end of a driver's call, while the thread is muted. `size` is that of an allocation. If it
+ * makes the call fail, it reports that, and returns true. */
+bool gwi_tamper_with_cuda(uint32_t id, const gwi_cupti_call *call, uint64_t size);
+
+/* Warns if the run asks for something that needs CUPTI. */
+void gwi_cannot_tamper_with_cuda(void);
+
+#endif

@@ -1,0 +1,173 @@
+#include "watch/cuda/rules/log.h"
+
+#include "base/numbers.h"
+#include "rules/codes.h"
+#include "rules/rule.h"
+#include "watch/frames.h"
+
+#include <fnmatch.h>
+#include <stdio.h>
+#include <string.h>
+
+static bool is_like(const char *text, const char *pattern) {
+    return fnmatch(pattern, text, FNM_CASEFOLD) == 0;
+}
+
+#define KNOWN_FLAGS "pass only flags that this function's reference lists, or 0 if it lists none"
+
+/* The wording is that of drivers 575 to 595 and runtime 13.0. The first that fits is taken. */
+static const struct {
+    const char *words, *rule, *fix;
+} known[] = {
+    {"*cannot be NULL*", "cuda-null-argument",
+     "pass a valid pointer or handle for that parameter; for a result, the address of a variable"},
+    {"*invalid*flags*", "cuda-flags", KNOWN_FLAGS},
+    {"*flags is *valid*", "cuda-flags", KNOWN_FLAGS},
+    {"*flags* must be *", "cuda-flags", KNOWN_FLAGS},
+    {"*cluster dimensions*evenly divide*", "launch-cluster",
+     "round each side of the grid up to a multiple of the cluster's: the grid counts blocks"},
+    {"*cluster size*exceeds portable size*", "launch-cluster",
+     "use a smaller cluster, or set the kernel's cudaFuncAttributeNonPortableClusterSizeAllowed "
+     "with `cudaFuncSetAttribute`"},
+    {"*block dimensions*zero*", "launch-empty-group",
+     "give 1 for a dimension that the kernel does not use"},
+    {"*block dimensions*exceed*", "launch-group-limit",
+     "use a smaller block, such as 256 threads, and more blocks; the grid comes before the block"},
+    {"*grid dimension*nonzero*", "launch-empty",
+     "skip the launch when there is no work; if the grid comes from a division, round it up: "
+     "(n + block - 1) / block"},
+    {"*grid dimension*exceeds*", "launch-grid-limit",
+     "put the long dimension in gridDim.x, or launch fewer blocks and loop in the kernel"},
+    {"*dynamic shared memory size of*exceeds*", "launch-local-memory",
+     "ask for less, or raise the kernel's cudaFuncAttributeMaxDynamicSharedMemorySize with "
+     "`cudaFuncSetAttribute`, up to the device's sharedMemPerBlockOptin"},
+    {"*no CUDA context is current*", "no-current-context",
+     "call `cudaSetDevice` or `cuCtxSetCurrent` on this thread first"},
+    {"*invalid device number*", "cuda-device-ordinal",
+     "use a device in that range; those of CUDA_VISIBLE_DEVICES are numbered from 0"},
+};
+
+/* The catalogue's advice may start with reading the log, which has been done. */
+static gw_status without_advice_to_log(gw_status failure) {
+    char fix[512];
+    gw_get(failure, GW_FIELD_FIX, fix, sizeof fix);
+    const char *rest = strstr(fix, "; ");
+    return rest && is_like(fix, "run with `CUDA_LOG_FILE*") ? gwi_fix(failure, "%s", rest + 2)
+                                                            : failure;
+}
+
+/* The catalogue's guesses for this status are about copies and launches. */
+static bool outdoes_the_guesses(gw_status failure, const char *words) {
+    char call[64];
+    gw_get(failure, GW_FIELD_CALL, call, sizeof call);
+    return failure.code == GWI_CUDA_ERROR_INVALID_VALUE &&
+           (*words || (*call && !strstr(call, "Launch") && !strstr(call, "Mem") &&
+                       !strstr(call, "Free") && !strstr(call, "LastError")));
+}
+
+gw_status gwi_explain_by_cuda_log(gw_status failure, const char *words) {
+    if (gw_get(failure, GW_FIELD_RULE, NULL, 0) > 0)
+        return *words ? gw_set_fact(failure, "driver_log", words) : failure;
+    gwi_add_why(failure, "%s", *words ? words : "the reason is unknown: the driver gave none");
+    for (size_t i = 0; i < GWI_COUNT(known); i++) {
+        if (is_like(words, known[i].words))
+            return gwi_fix(gw_set(failure, GW_FIELD_RULE, "%s", known[i].rule), "%s", known[i].fix);
+    }
+    if (outdoes_the_guesses(failure, words))
+        return gwi_fix(failure, *words ? "change the argument that this reason is about"
+                                       : "hold each argument against this function's reference: "
+                                         "a NULL pointer, unknown flags, a value out of range");
+    return without_advice_to_log(failure);
+}
+
+int32_t gwi_code_of_runtime_refusal(const char *words) {
+    static const struct {
+        const char *words, *status;
+    } refusals[] = {
+        {"* cannot be NULL", "cudaErrorInvalidValue"},
+        {"value of * is *valid", "cudaErrorInvalidValue"},
+        {"invalid value for *", "cudaErrorInvalidValue"},
+        {"invalid device number *", "cudaErrorInvalidDevice"},
+        {"* with a non-primary current context", "cudaErrorIncompatibleDriverContext"},
+    };
+    for (size_t i = 0; i < GWI_COUNT(refusals); i++) {
+        if (is_like(words, refusals[i].words))
+            return gw_entry_by_name(refusals[i].status)->code;
+    }
+    return 0;
+}
+
+bool gwi_is_cuda_probe(const char *function, int32_t code) {
+    /* The runtime's numbers for these are the driver's. */
+    static const struct {
+        const char *function, *status; /* NULL for any */
+    } probes[] = {
+        /* Is there a context, or has the process begun to exit? */
+        {"cuCtxGet*", "CUDA_ERROR_INVALID_CONTEXT"},
+        {"cuCtxGet*", "CUDA_ERROR_CONTEXT_IS_DESTROYED"},
+        {"cuCtxGet*", "CUDA_ERROR_NOT_INITIALIZED"},
+        {"*", "CUDA_ERROR_DEINITIALIZED"},
+        /* What kind of memory is this? */
+        {"*PointerGetAttribute*", "CUDA_ERROR_INVALID_VALUE"},
+        {"*PointerGetAttribute*", "CUDA_ERROR_INVALID_CONTEXT"},
+        {"*HostGetFlags", "CUDA_ERROR_INVALID_VALUE"},
+        {"cuMemGetAddressRange", "CUDA_ERROR_NOT_FOUND"},
+        {"cuMemRetainAllocationHandle", "CUDA_ERROR_INVALID_VALUE"},
+        /* Does this driver, device or module have it? */
+        {"cuInit", "CUDA_ERROR_NO_DEVICE"},
+        {"cudaGetDeviceCount", "CUDA_ERROR_NO_DEVICE"},
+        {"cudaFuncGetAttributes", "CUDA_ERROR_NO_BINARY_FOR_GPU"},
+        {"cuGetProcAddress", NULL},
+        {"cuGetExportTable", NULL},
+        {"cudaGetDriverEntryPoint*", NULL},
+        {"cuGetError*", NULL},
+        {"*DeviceGetAttribute", "CUDA_ERROR_INVALID_VALUE"},
+        {"*DeviceGet*", "CUDA_ERROR_NOT_SUPPORTED"},
+        {"cuMemCreate", "CUDA_ERROR_NOT_PERMITTED"},
+        {"cuMemCreate", "CUDA_ERROR_NOT_SUPPORTED"},
+        {"cuModuleGetGlobal", "CUDA_ERROR_NOT_FOUND"},
+        {"cuLibraryGetGlobal", "CUDA_ERROR_NOT_FOUND"},
+        {"cuLibraryGetManaged", "CUDA_ERROR_NOT_FOUND"},
+        /* Has it been done already, or can it be done the quick way? */
+        {"*EnablePeerAccess", "CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED"},
+        {"*DisablePeerAccess", "CUDA_ERROR_PEER_ACCESS_NOT_ENABLED"},
+        {"*HostRegister", "CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED"},
+        {"*GraphExecUpdate", "CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE"},
+    };
+    const gw_entry *entry = gw_entry_by_code(GW_API_CUDA, code);
+    char plain[64]; /* CUPTI's names have a version, such as _v2 */
+    snprintf(plain, sizeof plain, "%.*s", (int)strcspn(function, "_"), function);
+    for (size_t i = 0; i < GWI_COUNT(probes); i++) {
+        const char *status = probes[i].status;
+        if ((!status || (entry && strcmp(entry->name, status) == 0)) &&
+            is_like(plain, probes[i].function))
+            return true;
+    }
+    return false;
+}
+
+bool gwi_is_cuda_lookup(const char *function) {
+    return (strstr(function, "Get") && !strstr(function, "LastError")) ||
+           strcmp(function, "cuInit") == 0;
+}
+
+bool gwi_is_failed_cuda_start(const char *function, int32_t code) {
+    return strcmp(function, "cuInit") == 0 && code != GWI_CUDA_ERROR_INVALID_VALUE;
+}
+
+/* It makes the context that it lacks, and looks for more than the program named. */
+bool gwi_cuda_runtime_deals_with(const char *function, int32_t code) {
+    if (gwi_is_failed_cuda_start(function, code))
+        return false;
+    return code == GWI_CUDA_ERROR_NOT_INITIALIZED || code == GWI_CUDA_ERROR_INVALID_CONTEXT ||
+           code == GWI_CUDA_ERROR_CONTEXT_IS_DESTROYED ||
+           (gwi_is_cuda_lookup(function) &&
+            (code == GWI_CUDA_ERROR_INVALID_HANDLE || code == GWI_CUDA_ERROR_NOT_FOUND));
+}
+
+bool gwi_cuda_call_needs_a_gpu(const char *function) {
+    static const char *const work[] = {"cudaMalloc*",       "cudaHostAlloc",    "cudaMemcpy*",
+                                       "cudaMemset*",       "cudaLaunch*",      "cudaSetDevice",
+                                       "cudaStreamCreate*", "cudaEventCreate*", NULL};
+    return gwi_matches_any(function, work);
+}
