@@ -39,6 +39,9 @@ endforeach()
 file(WRITE ${OUT}/gpuwhy_core.h "${banner}${header}")
 
 set(source "#ifndef _POSIX_C_SOURCE\n#define _POSIX_C_SOURCE 200809L\n#endif\n")
+# The headers' inline functions are now in a source file, where clang reports the unused ones.
+string(APPEND source
+       "#ifdef __clang__\n#pragma clang diagnostic ignored \"-Wunused-function\"\n#endif\n")
 string(APPEND source "#include \"gpuwhy_core.h\"\n")
 foreach(name IN LISTS SOURCES)
   expand(${ROOT}/src/${name} text)

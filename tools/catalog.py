@@ -3,19 +3,15 @@
 import re
 import sys
 import tomllib
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
 CATALOG = ROOT / "catalog"
+STATUSES = CATALOG / "statuses"
 
-# In the order of enum gw_api.
-APIS = (
-    "gpuwhy", "cuda", "cudart", "nvrtc", "nvjitlink", "curand", "cublas", "cufft", "cusparse",
-    "cusolver", "cudnn", "nccl", "cupti", "nvml", "xid", "opencl", "hip", "vulkan", "levelzero",
-    "job",
-)  # fmt: skip
 CLASSES = (
     "ok", "invalid_argument", "invalid_state", "out_of_memory", "out_of_resources", "unsupported",
     "build", "device_fault", "hardware", "setup", "unavailable", "internal",
@@ -32,6 +28,27 @@ MAX_GUIDE_COLUMNS = 92
 
 class CatalogError(Exception):
     """The data breaks a rule of docs/catalog.md."""
+
+
+@dataclass(frozen=True)
+class Api:
+    """catalog/apis.toml says what each field means."""
+
+    name: str
+    title: str
+    note: str = ""
+    family: str = ""
+    layered: bool = False
+    frequency: int = 0
+    prefix: str = ""
+    other_name: str = ""
+    hex: bool = False
+    positive_is_success: bool = False
+    headers: Sequence[str] = ()
+    success: str = ""
+    hook: str = ""
+    hook_is_list: bool = False
+    watching_needs: str = ""
 
 
 @dataclass(frozen=True)
@@ -59,16 +76,36 @@ class Guide:
     text: str
 
 
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8"))
+    except tomllib.TOMLDecodeError as error:
+        raise CatalogError(f"{path.parent.name}/{path.name}: {error}") from error
+
+
+def read_apis() -> dict[str, Api]:
+    apis = {}
+    for name, row in read_toml(CATALOG / "apis.toml").items():
+        try:
+            apis[name] = Api(name, **row)
+        except TypeError as error:
+            raise CatalogError(f"catalog/apis.toml: {name}: {error}") from error
+    for api in apis.values():
+        if api.family and api.family not in apis:
+            raise CatalogError(f"catalog/apis.toml: {api.name}: the family is no API")
+    return apis
+
+
+API_ROWS = read_apis()
+APIS = tuple(API_ROWS)  # in the order of enum gw_api
+
+
 def read_tables(apis: tuple[str, ...]) -> dict[str, dict[str, Any]]:
     tables: dict[str, dict[str, Any]] = {}
     for api in apis:
-        try:
-            parsed = tomllib.loads((CATALOG / f"{api}.toml").read_text(encoding="utf-8"))
-        except tomllib.TOMLDecodeError as error:
-            raise CatalogError(f"catalog/{api}.toml: {error}") from error
-        for name, table in parsed.items():
+        for name, table in read_toml(STATUSES / f"{api}.toml").items():
             if name in tables:
-                raise CatalogError(f"catalog/{api}.toml: {name} is in another file too")
+                raise CatalogError(f"catalog/statuses/{api}.toml: {name} is in another file too")
             tables[name] = {**table, "api": api}
     return tables
 

@@ -5,20 +5,11 @@ import re
 import sys
 from pathlib import Path
 
+import api_tables
+from c_text import BANNER, c_list, c_string
 from catalog import APIS, ROOT, CatalogError, Entry, Guide, read_catalog
 from log_patterns import Writer
-
-BANNER = "/* Generated from catalog/ by `./dev generate`. Do not edit. */\n"
-
-
-def c_string(text: str) -> str:
-    # A second question mark is escaped so that no trigraph forms.
-    escaped = text.replace("\\", "\\\\").replace('"', '\\"').replace("??", "?\\?")
-    return '"' + escaped.replace("\n", "\\n").replace("\t", "\\t") + '"'
-
-
-def c_list(texts: tuple[str, ...]) -> str:
-    return f"LIST({', '.join(map(c_string, texts))})" if texts else "none"
+from rules import Rule, read_rules
 
 
 def entry_row(entry: Entry) -> str:
@@ -53,10 +44,24 @@ def guide_row(guide: Guide) -> str:
     return "{" + c_list(guide.statuses) + ",\n " + "\n ".join(lines) + "},\n"
 
 
+def rule_row(rule: Rule) -> str:
+    codes = ", ".join(f"{{GW_API_{it.api.upper()}, {it.code}}}" for it in rule.statuses)
+    texts = ", ".join(map(c_string, (rule.name, rule.meaning, rule.fix)))
+    statuses = f"(const gwi_api_code[]){{{codes}}}" if codes else "NULL"
+    return f"{{{texts}, {len(rule.statuses)}, {statuses}}},\n"
+
+
 def tables() -> dict[Path, str]:
     entries, guides = read_catalog()
     entries.sort(key=lambda entry: (APIS.index(entry.api), entry.code))
+    rules = sorted(read_rules(entries), key=lambda rule: rule.name)
     return {
+        ROOT / "include/gpuwhy/codes.h": api_tables.public_header(entries),
+        ROOT / "src/catalog/apis.inc": api_tables.api_rows(),
+        ROOT / "src/catalog/api_definitions.inc": api_tables.api_definitions(),
+        ROOT / "src/catalog/codes.inc": api_tables.vendor_codes(entries),
+        ROOT / "src/catalog/rules.inc": BANNER + "".join(map(rule_row, rules)),
+        ROOT / "src/catalog/rule_ids.inc": BANNER + "".join(f"{it.identifier},\n" for it in rules),
         ROOT / "src/catalog/entries.inc": BANNER + "".join(map(entry_row, entries)),
         ROOT / "src/catalog/guides.inc": BANNER + "".join(map(guide_row, guides)),
         ROOT / "src/scan/patterns.inc": BANNER + Writer(entries).text(),

@@ -98,7 +98,7 @@ def stub(code: int, sightings: list[Status]) -> str:
 def report(api: str, findings: Findings) -> None:
     """Print all but the stubs as comments, so that the whole output is TOML."""
     print(
-        f"# {api}: {len(findings.missing)} missing from catalog/{api}.toml, "
+        f"# {api}: {len(findings.missing)} missing from catalog/statuses/{api}.toml, "
         f"{len(findings.differences)} different, in {findings.sources} headers and libraries"
     )
     for difference, path in findings.differences.items():
@@ -119,7 +119,7 @@ def check(
             outcomes.append(bool(findings.missing or findings.differences))
         else:
             library = [LIBRARIES[api].pattern] if api in LIBRARIES else []
-            wanted = " or ".join([*HEADERS[api].patterns, *library])
+            wanted = " or ".join([*HEADERS[api].headers, *library])
             print(f"# {api}: skipped, as no usable {wanted} is installed")
     return int(any(outcomes)) if outcomes else SKIPPED
 
@@ -142,7 +142,7 @@ def main() -> int:
     if unknown := [api for api in options.apis if api not in HEADERS]:
         parser.error(f"cannot check {', '.join(unknown)}; choose from {', '.join(HEADERS)}")
     # An API without a file yet gets a stub for every status.
-    written = tuple(api for api in catalog.APIS if (catalog.CATALOG / f"{api}.toml").exists())
+    written = tuple(api for api in catalog.APIS if (catalog.STATUSES / f"{api}.toml").exists())
     try:
         entries = catalog.read_entries(written)
     except (catalog.CatalogError, OSError) as error:

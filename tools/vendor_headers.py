@@ -1,39 +1,16 @@
 """Reads the names and numbers of statuses from the vendors' C headers."""
 
 import re
-from dataclasses import dataclass
 from pathlib import Path
+
+from catalog import API_ROWS
 
 
 class HeaderError(Exception):
     """A header has a status whose value cannot be worked out."""
 
 
-@dataclass(frozen=True)
-class Header:
-    patterns: tuple[str, ...]  # globs under an include folder
-    success: str | None  # identifies the enum, as the types are declared in too many ways
-
-
-HEADERS = {
-    "cuda": Header(("cuda.h",), "CUDA_SUCCESS"),
-    "cudart": Header(("driver_types.h",), "cudaSuccess"),
-    "nvrtc": Header(("nvrtc.h",), "NVRTC_SUCCESS"),
-    "nvjitlink": Header(("nvJitLink.h",), "NVJITLINK_SUCCESS"),
-    "curand": Header(("curand.h",), "CURAND_STATUS_SUCCESS"),
-    "cublas": Header(("cublas_api.h",), "CUBLAS_STATUS_SUCCESS"),
-    "cufft": Header(("cufft.h",), "CUFFT_SUCCESS"),
-    "cusparse": Header(("cusparse.h",), "CUSPARSE_STATUS_SUCCESS"),
-    "cusolver": Header(("cusolver_common.h",), "CUSOLVER_STATUS_SUCCESS"),
-    "cudnn": Header(("cudnn_graph*.h", "cudnn_ops_infer*.h"), "CUDNN_STATUS_SUCCESS"),
-    "nccl": Header(("nccl.h",), "ncclSuccess"),
-    "cupti": Header(("cupti_result.h",), "CUPTI_SUCCESS"),
-    "nvml": Header(("nvml.h",), "NVML_SUCCESS"),
-    "opencl": Header(("CL/cl*.h",), None),
-    "hip": Header(("hip/hip_runtime_api.h",), "hipSuccess"),
-    "vulkan": Header(("vulkan/vulkan_core.h",), "VK_SUCCESS"),
-    "levelzero": Header(("level_zero/ze_api.h", "ze_api.h"), "ZE_RESULT_SUCCESS"),
-}
+HEADERS = {name: api for name, api in API_ROWS.items() if api.headers}
 
 COMMENT_OR_STRING = re.compile(r'/\*.*?\*/|//[^\n]*|"(?:\\.|[^"\\\n])*"', re.DOTALL)
 DIRECTIVE = re.compile(r"^[ \t]*#.*", re.MULTILINE)
@@ -92,7 +69,7 @@ def find_headers(api: str, folders: list[Path]) -> list[Path]:
     paths = (
         path.resolve()
         for folder in folders
-        for pattern in HEADERS[api].patterns
+        for pattern in HEADERS[api].headers
         for path in sorted(folder.glob(pattern))
         if path.is_file()
     )

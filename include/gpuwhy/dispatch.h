@@ -18,17 +18,6 @@ GW_EXPORT_ GW_COLD_ gw_status gw_status_failed_(unsigned how, gw_status status, 
 /* Says that clean-up follows, whose failures must not push this one's record out. */
 GW_EXPORT_ GW_COLD_ void gw_keep_(gw_status status);
 
-/* The catalogue's non-zero statuses that are not failures, for code that does without it. */
-GW_INLINE_ bool gw_benign_(gw_api api, int32_t code) {
-    if (api == GW_API_LEVELZERO)
-        return code == 1 || code == 0x70020001 || code == 0x7800001b || code == 0x7800001e ||
-               code == 0x78000022 || code == 0x78000023 || code == 0x7ff00006;
-    return (code == 600 && (api == GW_API_CUDA || api == GW_API_CUDART || api == GW_API_HIP)) ||
-           (code == 13 && api == GW_API_NVRTC) || (code == 7 && api == GW_API_NCCL) ||
-           ((code == 1004 || code == 1006) && api == GW_API_CUDNN) ||
-           (code == 34 && api == GW_API_CUPTI) || (code > 0 && api == GW_API_VULKAN);
-}
-
 #ifdef GW_IGNORE_ERRORS
 #define GW_RECORDING_ 0
 #define GW_SITE_(text) "", "", 0, ""

@@ -131,7 +131,7 @@ class code_error : public api_error<Api> {
 inline gw_status check(gw_status status) {
     if (GW_LIKELY_(!gw_failed(status)))
         return status;
-    detail::throw_failure(status, std::make_integer_sequence<int, GW_API_JOB + 1>());
+    detail::throw_failure(status, std::make_integer_sequence<int, GW_API_COUNT_>());
 }
 
 } // namespace gw

@@ -1,4 +1,5 @@
 #include "base/numbers.h"
+#include "catalog/apis.h"
 
 #include <gpuwhy/catalog.h>
 
@@ -13,27 +14,8 @@ static const gw_entry entries[] = {
 #include "catalog/entries.inc"
 };
 
-static const char *const api_names[] = {
-    [GW_API_GPUWHY] = "gpuwhy",
-    [GW_API_CUDA] = "cuda",
-    [GW_API_CUDART] = "cudart",
-    [GW_API_NVRTC] = "nvrtc",
-    [GW_API_NVJITLINK] = "nvjitlink",
-    [GW_API_CURAND] = "curand",
-    [GW_API_CUBLAS] = "cublas",
-    [GW_API_CUFFT] = "cufft",
-    [GW_API_CUSPARSE] = "cusparse",
-    [GW_API_CUSOLVER] = "cusolver",
-    [GW_API_CUDNN] = "cudnn",
-    [GW_API_NCCL] = "nccl",
-    [GW_API_CUPTI] = "cupti",
-    [GW_API_NVML] = "nvml",
-    [GW_API_XID] = "xid",
-    [GW_API_OPENCL] = "opencl",
-    [GW_API_HIP] = "hip",
-    [GW_API_VULKAN] = "vulkan",
-    [GW_API_LEVELZERO] = "levelzero",
-    [GW_API_JOB] = "job",
+static const gwi_api_row apis[GW_API_COUNT_] = {
+#include "catalog/apis.inc"
 };
 
 static const char *const class_names[] = {
@@ -96,8 +78,13 @@ const gw_entry *gw_entry_by_name(const char *name) {
     return NULL;
 }
 
+const gwi_api_row *gwi_api(gw_api api) {
+    static const gwi_api_row unknown;
+    return (size_t)api < GW_API_COUNT_ ? &apis[api] : &unknown;
+}
+
 const char *gw_api_name(gw_api api) {
-    return (size_t)api < GWI_COUNT(api_names) ? api_names[api] : NULL;
+    return gwi_api(api)->name;
 }
 
 const char *gw_class_name(gw_class error_class) {
@@ -109,8 +96,8 @@ const char *gw_recovery_name(gw_recovery recovery) {
 }
 
 bool gw_api_by_name(const char *name, gw_api *api) {
-    for (size_t i = 0; name && i < GWI_COUNT(api_names); i++) {
-        if (gwi_same_but_case(api_names[i], name)) {
+    for (size_t i = 0; name && i < GW_API_COUNT_; i++) {
+        if (gwi_same_but_case(apis[i].name, name)) {
             if (api)
                 *api = (gw_api)i;
             return true;

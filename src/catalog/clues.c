@@ -2,6 +2,7 @@
 
 #include "base/ascii.h"
 #include "base/numbers.h"
+#include "catalog/apis.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -109,14 +110,6 @@ static bool is_call(const word *it, const char *prefix) {
 
 /* The APIs that a word names. "CUDA" alone stands for both the runtime and the driver. */
 static gwi_api_set apis_of(const word *it, const word *next) {
-    static const struct {
-        const char *prefix, *other_name;
-        gw_api api;
-    } prefixes[] = {
-        {"cl", "ocl", GW_API_OPENCL},           {"vk", "vkresult", GW_API_VULKAN},
-        {"ze", "level_zero", GW_API_LEVELZERO}, {"hip", "rocm", GW_API_HIP},
-        {"cuda", "cudaerror_t", GW_API_CUDART}, {"cu", "curesult", GW_API_CUDA},
-    };
     if (!strpbrk(it->lower, "chvxz")) /* every name and prefix has one of these */
         return 0;
     for (gw_api api = GW_API_CUDART; gw_api_name(api); api++) {
@@ -126,15 +119,18 @@ static gwi_api_set apis_of(const word *it, const word *next) {
     }
     if (strcmp(it->lower, "level") == 0 && strcmp(next->lower, "zero") == 0)
         return GWI_API_BIT(GW_API_LEVELZERO);
-    for (size_t i = 0; i < GWI_COUNT(prefixes); i++) {
-        size_t size = strlen(prefixes[i].prefix);
-        bool constant = strncmp(it->lower, prefixes[i].prefix, size) == 0 &&
-                        it->lower[size] == '_' && prefixes[i].api != GW_API_CUDART;
-        bool scope = it->length == size && strncmp(it->start, prefixes[i].prefix, size) == 0 &&
+    for (gw_api api = 0; api < GW_API_COUNT_; api++) {
+        const gwi_api_row *row = gwi_api(api);
+        if (!row->prefix)
+            continue;
+        size_t size = strlen(row->prefix);
+        bool constant = strncmp(it->lower, row->prefix, size) == 0 && it->lower[size] == '_' &&
+                        api != GW_API_CUDART;
+        bool scope = it->length == size && strncmp(it->start, row->prefix, size) == 0 &&
                      strncmp(end_of(it), "::", 2) == 0;
-        if (constant || scope || is_call(it, prefixes[i].prefix) ||
-            strcmp(it->lower, prefixes[i].other_name) == 0)
-            return GWI_API_BIT(prefixes[i].api);
+        if (constant || scope || is_call(it, row->prefix) ||
+            strcmp(it->lower, row->other_name) == 0)
+            return GWI_API_BIT(api);
     }
     return strstr(it->lower, "cuda") ? DRIVER | RUNTIME : 0;
 }

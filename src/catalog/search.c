@@ -3,6 +3,7 @@
 #include "base/ascii.h"
 #include "base/near.h"
 #include "base/numbers.h"
+#include "catalog/apis.h"
 #include "catalog/words.h"
 
 #include <string.h>
@@ -199,13 +200,7 @@ static size_t is_part_of_name(const gw_entry *entry, const request *asked) {
 }
 
 size_t gwi_unlikeliness(const gw_entry *entry, gwi_api_set nearest) {
-    static const gw_api by_use[] = {GW_API_CUDART, GW_API_CUDA,   GW_API_OPENCL,  GW_API_CUBLAS,
-                                    GW_API_CUDNN,  GW_API_NCCL,   GW_API_XID,     GW_API_HIP,
-                                    GW_API_VULKAN, GW_API_NVML,   GW_API_CUFFT,   GW_API_CUSOLVER,
-                                    GW_API_NVRTC,  GW_API_CURAND, GW_API_CUSPARSE};
-    size_t place = 0;
-    while (place < GWI_COUNT(by_use) && by_use[place] != entry->api)
-        place++;
+    size_t place = gwi_api(entry->api)->frequency;
     place += entry->api == GW_API_GPUWHY;
     place += is_in(nearest, entry) ? 0 : 1000;
     return place + (entry->common ? 0 : entry->failure ? 100 : 200);

@@ -1,11 +1,8 @@
+#include "catalog/apis.h"
 #include "cli/cli.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-#define API_NAMES                                                                                  \
-    "cuda (the driver), cudart, nvrtc, nvjitlink, curand, cublas, cufft, cusparse, cusolver, "     \
-    "cudnn, nccl, cupti, nvml, xid, opencl, hip, vulkan, levelzero, job, gpuwhy"
 
 enum {
     NAME_COLUMNS = 44
@@ -20,7 +17,7 @@ typedef struct list_flags {
 static const char help[] =
     "Lists every status of one API, or of all."
     "\v"
-    "APIs: " API_NAMES "\n"
+    "APIs: " GWI_API_NAMES "\n"
     "\n"
     "Examples:\n"
     "  gpuwhy list opencl\n"
@@ -37,7 +34,7 @@ static error_t parse_flag(int key, char *argument, struct argp_state *state) {
         if (!flags->has_api) {
             fprintf(stderr, "%s: there is no API `", state->name);
             cli_print_visible(stderr, argument);
-            fputs("`. The APIs are " API_NAMES ".\n", stderr);
+            fputs("`. The APIs are " GWI_API_NAMES ".\n", stderr);
             argp_state_help(state, stderr, ARGP_HELP_STD_ERR);
         }
     } else {

@@ -1,4 +1,5 @@
 #include "base/numbers.h"
+#include "catalog/apis.h"
 #include "cli/cli.h"
 
 #include "device/settings.h"
@@ -169,11 +170,12 @@ static void conclude(const gwi_collector *collector, const gwi_plan *plan, const
                      bool failed, bool was_interrupted) {
     gwi_findings *findings = collector->notes.findings;
     const gwi_shared *shared = gwi_shared_of(collector);
-    if (shared->blind_apis >> GW_API_CUDA & 1)
-        fputs(
-            "gpuwhy: CUDA calls were not watched, so some may have failed. That needs a driver for "
-            "CUDA 12.9 or later, or else CUPTI, which GPUWHY_CUPTI can name.\n",
-            stderr);
+    for (gw_api api = 0; api < GW_API_COUNT_; api++) {
+        if (shared->blind_apis >> api & 1)
+            fprintf(stderr,
+                    "gpuwhy: %s calls were not watched, so some may have failed. That needs %s.\n",
+                    gwi_api(api)->title, gwi_api(api)->watching_needs);
+    }
     gwi_explain_silence(findings, shared->watched_apis, watcher, failed && !was_interrupted);
     if (failed && gwi_count_problems(findings) == 0)
         say_what_may_matter(findings);

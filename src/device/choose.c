@@ -57,8 +57,7 @@ static gw_status no_such_device(const char *origin, const char *id, const char *
     for (size_t i = 0; (info = gw_device_at(i, 0, 0)); i++)
         gwi_putf(&text, "%s%s (%s)", i ? ", " : "", info->id, gw_device_type_name(info->type));
     gwi_finish(&text);
-    gw_status status = gwi_broke(GW_API_GPUWHY, GW_NO_SUCH_DEVICE, "device-id", "%s is \"%s\", %s",
-                                 origin, id, problem);
+    gw_status status = gwi_broke(GWI_RULE_DEVICE_ID, "%s is \"%s\", %s", origin, id, problem);
     return gwi_fix(gw_set_fact(status, "device", id),
                    "choose one of %s; `gpuwhy devices` says why any other is missing", ids);
 }

@@ -1,5 +1,6 @@
 #include "device/device.h"
 
+#include "catalog/codes.h"
 #include "device/choose.h"
 #include "device/fault.h"
 #include "device/history.h"
@@ -7,7 +8,6 @@
 #include "device/list.h"
 #include "device/settings.h"
 #include "error/status.h"
-#include "rules/codes.h"
 
 #include <stdlib.h>
 

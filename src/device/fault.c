@@ -1,8 +1,8 @@
 #include "device/fault.h"
 
+#include "catalog/codes.h"
 #include "device/backend.h"
 #include "device/history.h"
-#include "rules/codes.h"
 #include "rules/rule.h"
 
 /* An injected failure has its rule from the start, and is still noted once as a real one is. */
@@ -84,8 +84,8 @@ gw_status gwi_echo_fault(gw_device *device) {
         gw_save(device->fault, &device->fault_record);
     gw_status first = device->fault;
     gw_restore(&device->fault_record, &first);
-    gw_status echo = gwi_broke((gw_api)first.api, first.code, "poisoned-context",
-                               "the call was not made, since an earlier fault has left %s unusable",
-                               device->listing.id);
+    gw_status echo = gwi_broke_as(
+        (gw_api)first.api, first.code, GWI_RULE_POISONED_CONTEXT,
+        "the call was not made, since an earlier fault has left %s unusable", device->listing.id);
     return gw_set_cause(gwi_fix(echo, "mend the cause below; this failure only repeats it"), first);
 }

@@ -64,7 +64,7 @@ static gw_status bad_index(const gwi_history *history, const report words) {
     int64_t index = (int64_t)field(words, GW_REPORT_INDEX_, 64);
     int64_t bound = (int64_t)field(words, GW_REPORT_BOUND_, 64);
     bool exact = item < GW_REPORT_CLEAR_ - 1;
-    gw_status status = gwi_broke(GW_API_GPUWHY, GW_INDEX_OUT_OF_BOUNDS, "kernel-index",
+    gw_status status = gwi_broke(GWI_RULE_KERNEL_INDEX,
                                  "kernel \"%s\" (%s), line %" PRIu64 ": work-item %" PRIu32
                                  "%s had index %" PRId64 ", and the bound is %" PRId64,
                                  launch->name, launch->source, line, item,
@@ -90,7 +90,7 @@ static GW_COLD_ gw_status overwritten(const gwi_history *history) {
         gwi_fail(GW_INDEX_OUT_OF_BOUNDS,
                  "a kernel overwrote the memory that holds the report of bad indices");
     gwi_name_launches(history, status);
-    gw_set(status, GW_FIELD_RULE, "index-report-overwritten");
+    gwi_set_rule(status, GWI_RULE_INDEX_REPORT_OVERWRITTEN);
     return gwi_fix(status, "put gw_arg_index_checks() where the kernel has GW_INDEX_CHECKS, and "
                            "guard each store with GW_IN_BOUNDS");
 }

@@ -40,15 +40,16 @@ static GW_COLD_ gw_status refuse(const gw_kernel *kernel, size_t index, gw_arg a
         status = gwi_different_devices(name.text, &buffer->device->listing.info, role,
                                        kernel->limits.device);
     } else if (arg.kind_ == GW_ARG_BUFFER_ || arg.kind_ == GW_ARG_VALUE_) {
-        status = gwi_broke(GW_API_GPUWHY, GW_INVALID_ARGUMENT, "argument-null",
-                           "kernel \"%s\": %s was given NULL", kernel->name, name.text);
+        status = gwi_broke_as(GW_API_GPUWHY, GW_INVALID_ARGUMENT, GWI_RULE_ARGUMENT_NULL,
+                              "kernel \"%s\": %s was given NULL", kernel->name, name.text);
         gwi_fix(status, arg.kind_ == GW_ARG_VALUE_
                             ? "give gw_arg_value the address of the value"
                             : "check the status of the buffer's allocation; to pass a null "
                               "pointer, pass a buffer of size 0");
     } else {
-        status = gwi_broke(GW_API_GPUWHY, GW_INVALID_ARGUMENT, "argument-unset",
-                           "kernel \"%s\": the gw_arg for %s is not set", kernel->name, name.text);
+        status =
+            gwi_broke_as(GW_API_GPUWHY, GW_INVALID_ARGUMENT, GWI_RULE_ARGUMENT_UNSET,
+                         "kernel \"%s\": the gw_arg for %s is not set", kernel->name, name.text);
         gwi_fix(status, "make it with gw_arg_buffer, gw_arg_value or their kin, and give "
                         "gw_launch the number of arguments, not their size in bytes");
     }

@@ -57,9 +57,8 @@ static gw_status build(gw_program *program, const char *name, const char *source
 }
 
 static GW_COLD_ gw_status no_compiler(const gw_device *device) {
-    gw_status status =
-        gwi_broke(GW_API_GPUWHY, GW_NO_COMPILER, "no-compiler",
-                  "%s is plain host memory, and builds no kernels", device->listing.id);
+    gw_status status = gwi_broke(
+        GWI_RULE_NO_COMPILER, "%s is plain host memory, and builds no kernels", device->listing.id);
     return gwi_fix(gwi_say_what_is_missing(status),
                    "open an `opencl` or `cuda` device; PoCL gives OpenCL on the CPU, and "
                    "`gpuwhy devices` says how to get what each back end lacks");

@@ -75,8 +75,7 @@ bool gwi_parse_threads(const char *value, size_t *threads) {
 }
 
 static gw_status refuse(const char *variable, const char *forms) {
-    gw_status status = gwi_broke(GW_API_GPUWHY, GW_INVALID_SETTING, "setting", "%s is \"%s\"",
-                                 variable, getenv(variable));
+    gw_status status = gwi_broke(GWI_RULE_SETTING, "%s is \"%s\"", variable, getenv(variable));
     return gwi_fix(status, "set %s to %s, or unset it", variable, forms);
 }
 

@@ -61,9 +61,8 @@ static void end_lines_with_feeds(char *text) {
 static gw_status check_encoding(const char *name, const char *text) {
     if (strncmp(text, "\xFF\xFE", 2) != 0 && strncmp(text, "\xFE\xFF", 2) != 0)
         return gw_ok();
-    return gwi_fix(gwi_broke(GW_API_GPUWHY, GW_INVALID_ARGUMENT, "source-encoding",
-                             "%s starts with the byte order mark of UTF-16", name),
-                   "save it as UTF-8, or convert it with `iconv -f UTF-16 -t UTF-8`");
+    return gwi_broke(GWI_RULE_SOURCE_ENCODING, "%s starts with the byte order mark of UTF-16",
+                     name);
 }
 
 gw_status gwi_keep_source(const char *name, const char *text, gwi_source *kept, char **whole) {

@@ -3,6 +3,8 @@
 #ifndef GWI_DRIVER_H
 #define GWI_DRIVER_H
 
+#include "catalog/apis.h"
+
 #include <gpuwhy/status.h>
 
 typedef struct gwi_driver_hooks {
@@ -22,8 +24,7 @@ extern const gwi_driver_hooks gwi_driver;
 
 /* Whether the API's calls run on the CUDA driver's context. */
 static inline bool gwi_runs_on_cuda(gw_api api) {
-    return api == GW_API_CUDA || api == GW_API_CUDART ||
-           (api >= GW_API_CURAND && api <= GW_API_CUPTI);
+    return gwi_api(api)->family == GWI_FAMILY_CUDA;
 }
 
 #endif

@@ -1,6 +1,6 @@
 #include "error/fault.h"
 
-#include "error/driver.h"
+#include "catalog/apis.h"
 #include "error/platform.h"
 #include "error/ring.h"
 #include "error/status.h"
@@ -13,12 +13,9 @@ typedef struct kept_fault {
 } kept_fault;
 
 static kept_fault *first_fault(gw_api api) {
-    static kept_fault cuda, hip, vulkan, levelzero;
-    if (gwi_runs_on_cuda(api))
-        return &cuda;
-    if (api == GW_API_HIP)
-        return &hip;
-    return api == GW_API_VULKAN ? &vulkan : api == GW_API_LEVELZERO ? &levelzero : NULL;
+    static kept_fault faults[GWI_FAMILY_END - 1];
+    gwi_family family = gwi_api(api)->family;
+    return family == GWI_NO_FAMILY ? NULL : &faults[family - 1];
 }
 
 /* A check does not see which context a call used. A fault that spares other contexts therefore

@@ -2,6 +2,7 @@
 
 #include "base/ascii.h"
 #include "base/numbers.h"
+#include "catalog/apis.h"
 #include "error/call.h"
 #include "error/platform.h"
 #include "error/ring.h"
@@ -119,8 +120,7 @@ static void put_headline(page *out, const gwi_level *level) {
                                                      : " returned ");
     put_coloured(out, BOLD, name ? name : level->code ? "unknown status" : "success");
 
-    /* Level Zero's header and tools write its codes in hex. */
-    bool hex = level->api == GW_API_LEVELZERO && level->code > 0xFFFF;
+    bool hex = gwi_api((gw_api)level->api)->hex && level->code > 0xFFFF;
     gwi_putf(&out->text, " (%s ", gw_api_name((gw_api)level->api));
     gwi_putf(&out->text, hex ? "0x%" PRIx32 ")" : "%" PRId32 ")", level->code);
     if (level->count > 1)

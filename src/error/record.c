@@ -1,5 +1,6 @@
 #include "error/record.h"
 
+#include "catalog/apis.h"
 #include "error/text.h"
 
 #include <string.h>
@@ -24,8 +25,7 @@ gwi_level gwi_level_of(gw_api api, int32_t code) {
         level.recovery = (uint8_t)entry->recovery;
         return level;
     }
-    /* Vulkan promises that only negative results are errors. */
-    level.failed = code < 0 || (code > 0 && api != GW_API_VULKAN);
+    level.failed = code < 0 || (code > 0 && !gwi_api(api)->positive_is_success);
     level.error_class = code == 0 ? GW_CLASS_OK : GW_CLASS_UNKNOWN;
     level.recovery = level.failed ? GW_RECOVERY_UNKNOWN : GW_RECOVERY_NONE;
     return level;

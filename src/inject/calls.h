@@ -2,7 +2,7 @@
 #ifndef GWI_INJECT_CALLS_H
 #define GWI_INJECT_CALLS_H
 
-#include <gpuwhy/status.h>
+#include "rules/rule.h"
 
 #include <string.h>
 
@@ -21,8 +21,9 @@ const gwi_known_call *gwi_find_call(const char *name);
 bool gwi_can_return(const gwi_known_call *call, const char *status_name);
 
 /* Clean-up that releases whatever there is, NULL too, is common and does no harm. */
-static inline bool gwi_cl_released_null(const char *call, const char *rule) {
-    return strncmp(call, "clRelease", strlen("clRelease")) == 0 && strcmp(rule, "handle-null") == 0;
+static inline bool gwi_cl_released_null(const char *call, gw_status status) {
+    return strncmp(call, "clRelease", strlen("clRelease")) == 0 &&
+           gwi_has_rule(status, GWI_RULE_HANDLE_NULL);
 }
 
 #endif

@@ -23,8 +23,7 @@ typedef struct reading {
 } reading;
 
 #define refuse(from, problem, ...)                                                                 \
-    gwi_broke(GW_API_GPUWHY, GW_INVALID_SETTING, "fail-spec", "%s has `%s`, " problem,             \
-              (from).origin, (from).spec, __VA_ARGS__)
+    gwi_broke(GWI_RULE_FAIL_SPEC, "%s has `%s`, " problem, (from).origin, (from).spec, __VA_ARGS__)
 
 static gw_status malformed(reading from, const char *problem) {
     return gwi_fix(
@@ -139,8 +138,8 @@ static gw_status read_spec(reading from, gwi_injection *made) {
 gw_status gwi_add_injections(gwi_plan *plan, const char *origin, const char *specs) {
     while (*(specs += strspn(specs, AROUND ","))) {
         if (plan->count == GWI_MOST_INJECTIONS)
-            return gwi_fix(gwi_broke(GW_API_GPUWHY, GW_INVALID_SETTING, "fail-spec",
-                                     "%s has more than %d specs", origin, GWI_MOST_INJECTIONS),
+            return gwi_fix(gwi_broke(GWI_RULE_FAIL_SPEC, "%s has more than %d specs", origin,
+                                     GWI_MOST_INJECTIONS),
                            "join them with `#N+` or a rate, or use `gpuwhy sweep`");
         gwi_injection *made = &plan->list[plan->count];
         size_t whole = strcspn(specs, ",\r\n"), length = whole;
@@ -164,9 +163,8 @@ gw_status gwi_set_seed(gwi_plan *plan, const char *origin, const char *seed) {
     plan->seed = strtoull(digits, &end, 10);
     if (gwi_is_digit(*digits) && errno == 0 && !end[strspn(end, AROUND)])
         return gw_ok();
-    return gwi_fix(
-        gwi_broke(GW_API_GPUWHY, GW_INVALID_SETTING, "setting", "%s is \"%.80s\"", origin, seed),
-        "give a whole number from 0 to 2^64 - 1");
+    return gwi_fix(gwi_broke(GWI_RULE_SETTING, "%s is \"%.80s\"", origin, seed),
+                   "give a whole number from 0 to 2^64 - 1");
 }
 
 /* SplitMix64's mixer. The draw depends on nothing but these, so threads cannot change it. */
@@ -178,7 +176,7 @@ static uint64_t draw(uint64_t seed, const char *call, uint64_t number) {
 }
 
 gw_status gwi_mark_injected(gw_status failure) {
-    return gwi_fix(gw_set(failure, GW_FIELD_RULE, "injected"),
+    return gwi_fix(gwi_set_rule(failure, GWI_RULE_INJECTED),
                    "nothing is wrong with this call; see that the program handles its failure");
 }
 

@@ -3,8 +3,6 @@
 #include "base/numbers.h"
 #include "rules/rule.h"
 
-#define broke(code, ...) gwi_broke(GW_API_GPUWHY, code, __VA_ARGS__)
-
 static gw_status with(gw_status status, const char *key, uint64_t value, const char *other_key,
                       uint64_t other_value) {
     return gw_set_fact_uint(gw_set_fact_uint(status, key, value), other_key, other_value);
@@ -12,17 +10,15 @@ static gw_status with(gw_status status, const char *key, uint64_t value, const c
 
 gw_status gwi_check_elements(uint64_t data_size, uint64_t element_size) {
     if (element_size == 0)
-        return gwi_fix(broke(GW_ZERO_ELEMENT_SIZE, "element-size", "the element size is 0 bytes"),
-                       "pass the size of one element in place of 0, such as sizeof(float), or 1 "
-                       "for plain bytes");
+        return gwi_broke(GWI_RULE_ELEMENT_SIZE, "the element size is 0 bytes");
     uint64_t over = data_size % element_size;
     if (over == 0)
         return gw_ok();
-    gw_status status = broke(GW_MISALIGNED_ELEMENTS, "whole-elements",
-                             "`data` has %" PRIu64 " byte%s, which is %" PRIu64
-                             " more than %" PRIu64 " element%s of %" PRIu64 " bytes",
-                             data_size, gwi_plural(data_size), over, data_size / element_size,
-                             gwi_plural(data_size / element_size), element_size);
+    gw_status status = gwi_broke(GWI_RULE_WHOLE_ELEMENTS,
+                                 "`data` has %" PRIu64 " byte%s, which is %" PRIu64
+                                 " more than %" PRIu64 " element%s of %" PRIu64 " bytes",
+                                 data_size, gwi_plural(data_size), over, data_size / element_size,
+                                 gwi_plural(data_size / element_size), element_size);
     return gwi_fix(with(status, "data_len", data_size, "element_size", element_size),
                    "give `data` a size in bytes that is a multiple of %" PRIu64 ", such as %" PRIu64
                    "; if %" PRIu64 " counts elements, multiply it by %" PRIu64,
@@ -33,9 +29,9 @@ gw_status gwi_check_elements(uint64_t data_size, uint64_t element_size) {
 gw_status gwi_check_index_words(uint64_t indices_size) {
     if (indices_size % sizeof(uint32_t) == 0)
         return gw_ok();
-    gw_status status = broke(GW_MISALIGNED_INDICES, "whole-indices",
-                             "`indices` has %" PRIu64 " byte%s, which is not a multiple of 4",
-                             indices_size, gwi_plural(indices_size));
+    gw_status status = gwi_broke(GWI_RULE_WHOLE_INDICES,
+                                 "`indices` has %" PRIu64 " byte%s, which is not a multiple of 4",
+                                 indices_size, gwi_plural(indices_size));
     return gwi_fix(gw_set_fact_uint(status, "len", indices_size),
                    "store the indices as uint32_t, and give their size in bytes; if %" PRIu64
                    " counts indices, multiply it by 4",
@@ -45,9 +41,9 @@ gw_status gwi_check_index_words(uint64_t indices_size) {
 gw_status gwi_check_index_count(uint64_t element_count, uint64_t index_count) {
     if (element_count == index_count)
         return gw_ok();
-    gw_status status = broke(GW_INDEX_COUNT_MISMATCH, "index-count",
-                             "`data` has %" PRIu64 " element%s, and `indices` has %" PRIu64,
-                             element_count, gwi_plural(element_count), index_count);
+    gw_status status = gwi_broke(GWI_RULE_INDEX_COUNT,
+                                 "`data` has %" PRIu64 " element%s, and `indices` has %" PRIu64,
+                                 element_count, gwi_plural(element_count), index_count);
     return gwi_fix(with(status, "element_count", element_count, "index_count", index_count),
                    "pass %" PRIu64 " %s of 4 bytes in place of %" PRIu64 ", one for each element%s",
                    element_count, element_count == 1 ? "index" : "indices", index_count,
@@ -57,9 +53,10 @@ gw_status gwi_check_index_count(uint64_t element_count, uint64_t index_count) {
 gw_status gwi_check_addressable(const char *role, uint64_t element_count) {
     if (element_count <= UINT32_MAX)
         return gw_ok();
-    gw_status status = broke(GW_TOO_MANY_ELEMENTS, "addressable-elements",
-                             "%s has %" PRIu64 " elements, and indices address at most %" PRIu32,
-                             role, element_count, UINT32_MAX);
+    gw_status status =
+        gwi_broke(GWI_RULE_ADDRESSABLE_ELEMENTS,
+                  "%s has %" PRIu64 " elements, and indices address at most %" PRIu32, role,
+                  element_count, UINT32_MAX);
     return gwi_fix(with(status, "element_count", element_count, "max", UINT32_MAX),
                    "pass at most %" PRIu32 " of the %" PRIu64 " elements of %s at a time",
                    UINT32_MAX, element_count, role);
@@ -75,9 +72,9 @@ gw_status gwi_check_byte_mask(uint64_t data_size, uint64_t element_size, uint64_
     uint64_t count = data_size / element_size;
     if (mask_size == count)
         return gw_ok();
-    gw_status status = broke(GW_MASK_LENGTH_MISMATCH, "mask-length",
-                             "`mask` has %" PRIu64 " byte%s, and `data` has %" PRIu64 " element%s",
-                             mask_size, gwi_plural(mask_size), count, gwi_plural(count));
+    gw_status status = gwi_broke(
+        GWI_RULE_MASK_LENGTH, "`mask` has %" PRIu64 " byte%s, and `data` has %" PRIu64 " element%s",
+        mask_size, gwi_plural(mask_size), count, gwi_plural(count));
     bool like_bits = count > 1 && mask_size == (count - 1) / 8 + 1;
     return gwi_fix(with_mask(status, data_size, count, mask_size),
                    "give `mask` %" PRIu64 " byte%s in place of %" PRIu64
@@ -93,10 +90,10 @@ gw_status gwi_check_bit_mask(uint64_t data_size, uint64_t element_size, uint64_t
     if (count == 0 || needed <= mask_size)
         return gw_ok();
     gw_status status =
-        broke(GW_MASK_LENGTH_MISMATCH, "mask-length",
-              "`mask` has %" PRIu64 " byte%s, and %" PRIu64 " bit%s from bit %" PRIu64
-              " on take %" PRIu64,
-              mask_size, gwi_plural(mask_size), count, gwi_plural(count), first_bit, needed);
+        gwi_broke(GWI_RULE_MASK_LENGTH,
+                  "`mask` has %" PRIu64 " byte%s, and %" PRIu64 " bit%s from bit %" PRIu64
+                  " on take %" PRIu64,
+                  mask_size, gwi_plural(mask_size), count, gwi_plural(count), first_bit, needed);
     gw_set_fact_uint(with_mask(status, data_size, count, mask_size), "first_bit", first_bit);
     return gwi_fix(status,
                    "give `mask` at least %" PRIu64 " byte%s in place of %" PRIu64
@@ -108,8 +105,8 @@ gw_status gwi_check_predicate(uint32_t id, uint32_t known) {
     if (id < known)
         return gw_ok();
     gw_status status =
-        broke(GW_UNKNOWN_PREDICATE, "predicate-id",
-              "the id is %" PRIu32 ", and the predicates are 0 to %" PRIu32, id, known - 1);
+        gwi_broke(GWI_RULE_PREDICATE_ID,
+                  "the id is %" PRIu32 ", and the predicates are 0 to %" PRIu32, id, known - 1);
     return gwi_fix(gw_set_fact_uint(status, "id", id),
                    "in place of %" PRIu32 ", use 0 (non-zero), 1 (ASCII digit), 2 (ASCII letter), "
                    "3 (even), or an id from gw_add_predicate",
@@ -121,11 +118,11 @@ gw_status gwi_check_room(uint64_t count, uint64_t element_size, uint64_t out_siz
     bool overflows = __builtin_mul_overflow(count, element_size, &size);
     if (!overflows && size <= out_size)
         return gw_ok();
-    gw_status status = broke(GW_OUTPUT_TOO_LARGE, "output-size",
-                             "the result is %" PRIu64 " element%s of %" PRIu64
-                             " byte%s, and `out` has %" PRIu64 " byte%s",
-                             count, gwi_plural(count), element_size, gwi_plural(element_size),
-                             out_size, gwi_plural(out_size));
+    gw_status status = gwi_broke(GWI_RULE_OUTPUT_SIZE,
+                                 "the result is %" PRIu64 " element%s of %" PRIu64
+                                 " byte%s, and `out` has %" PRIu64 " byte%s",
+                                 count, gwi_plural(count), element_size, gwi_plural(element_size),
+                                 out_size, gwi_plural(out_size));
     with(status, "requested", overflows ? UINT64_MAX : size, "max", out_size);
     if (overflows || size > INT64_MAX)
         return gwi_fix(status,
@@ -140,9 +137,9 @@ gw_status gwi_check_room(uint64_t count, uint64_t element_size, uint64_t out_siz
 gw_status gwi_bad_index(const char *role, uint64_t position, uint32_t index,
                         uint64_t element_count) {
     gw_status status =
-        broke(GW_INDEX_OUT_OF_BOUNDS, "index-bounds",
-              "position %" PRIu64 " holds index %" PRIu32 ", and %s has %" PRIu64 " element%s",
-              position, index, role, element_count, gwi_plural(element_count));
+        gwi_broke(GWI_RULE_INDEX_BOUNDS,
+                  "position %" PRIu64 " holds index %" PRIu32 ", and %s has %" PRIu64 " element%s",
+                  position, index, role, element_count, gwi_plural(element_count));
     gw_set_fact_uint(with(status, "position", position, "index", index), "element_count",
                      element_count);
     if (index > INT32_MAX)

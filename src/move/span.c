@@ -20,15 +20,14 @@ gw_span gw_part(gw_buffer *buffer, size_t offset, size_t size) {
 
 static gw_status check_host(const char *role, gw_span span) {
     if (!span.bytes && span.size > 0)
-        return gwi_fix(gwi_broke(GW_API_GPUWHY, GW_INVALID_ARGUMENT, "span-null",
-                                 "%s was made from NULL, and is not empty", role),
-                       "check that the allocation behind %s succeeded", role);
+        return gwi_fix(
+            gwi_broke(GWI_RULE_SPAN_NULL, "%s was made from NULL, and is not empty", role),
+            "check that the allocation behind %s succeeded", role);
     uint64_t end = gwi_sum(span.offset, span.size);
     if (end > PTRDIFF_MAX || end > UINTPTR_MAX - (uintptr_t)span.bytes)
         return gwi_fix(
-            gwi_broke(GW_API_GPUWHY, GW_OUT_OF_RANGE, "span-size",
-                      "%s has %zu bytes at offset %zu, which no memory holds", role, span.size,
-                      span.offset),
+            gwi_broke(GWI_RULE_SPAN_SIZE, "%s has %zu bytes at offset %zu, which no memory holds",
+                      role, span.size, span.offset),
             "look for a negative number that became unsigned in the size or offset of %s", role);
     return gw_ok();
 }

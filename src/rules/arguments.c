@@ -1,8 +1,9 @@
 #include "rules/arguments.h"
 
 #include "base/numbers.h"
+#include "catalog/codes.h"
+#include "error/amend.h"
 #include "error/text.h"
-#include "rules/codes.h"
 #include "rules/rule.h"
 
 #include <string.h>
@@ -98,19 +99,19 @@ gw_status gwi_check_place_of_checks(const gwi_signature *signature, size_t index
     bool named = *declaration && declaration[strlen(declaration) - 1] != ' ';
     if (!named || is_index_report(&signature->parameters[index]))
         return gw_ok();
-    gw_status status = gwi_kernel_broke(
-        signature->api, GWI_CL_INVALID_ARG_VALUE, signature->kernel, "argument-kind",
-        "%s is not GW_INDEX_CHECKS, and was given gw_arg_index_checks()",
-        gwi_name_argument(signature, index).text);
+    gw_status status =
+        gwi_kernel_broke(GWI_RULE_ARGUMENT_KIND, signature->api, signature->kernel,
+                         "%s is not GW_INDEX_CHECKS, and was given gw_arg_index_checks()",
+                         gwi_name_argument(signature, index).text);
     return fix_with_the_list(gw_set_fact_uint(status, "argument", index), signature);
 }
 
 gw_status gwi_not_an_address(const gwi_signature *signature, size_t index, uint64_t value) {
-    gw_status status = gwi_kernel_broke(
-        signature->api, GWI_CL_INVALID_ARG_VALUE, signature->kernel, "argument-kind",
-        "%s takes a pointer, and was given the value 0x%" PRIx64 ", where the driver knows no "
-        "memory",
-        gwi_name_argument(signature, index).text, value);
+    gw_status status = gwi_kernel_broke(GWI_RULE_ARGUMENT_KIND, signature->api, signature->kernel,
+                                        "%s takes a pointer, and was given the value 0x%" PRIx64
+                                        ", where the driver knows no "
+                                        "memory",
+                                        gwi_name_argument(signature, index).text, value);
     return gwi_fix(gw_set_fact_uint(status, "argument", index),
                    "pass a buffer there with gw_arg_buffer, and compare the order with the "
                    "kernel's parameters");
@@ -120,11 +121,12 @@ gw_status gwi_check_argument_count(const gwi_signature *signature, size_t given)
     size_t count = signature->count;
     if (given == count)
         return gw_ok();
-    gw_status status = gwi_kernel_broke(
-        signature->api, given < count ? GWI_CL_INVALID_KERNEL_ARGS : GWI_CL_INVALID_ARG_INDEX,
-        signature->kernel, "argument-count", "it has %zu parameter%s, and the launch fills %zu",
-        count, gwi_plural(count), given);
+    gw_status status = gwi_kernel_broke(GWI_RULE_ARGUMENT_COUNT, signature->api, signature->kernel,
+                                        "it has %zu parameter%s, and the launch fills %zu", count,
+                                        gwi_plural(count), given);
     gwi_over_limit(status, given, count);
+    if (given > count && signature->api == GW_API_OPENCL)
+        status = gwi_recode(status, GW_API_OPENCL, GWI_CL_INVALID_ARG_INDEX);
     if (given > count)
         return gwi_fix(status, "pass exactly %zu, or add the missing parameters to the kernel",
                        count);
@@ -144,20 +146,20 @@ gw_status gwi_check_argument(const gwi_signature *signature, size_t index, gwi_k
     const gwi_parameter *wanted = &signature->parameters[index];
     gw_status status;
     if (wanted->kind != GWI_ANY && wanted->kind != GWI_ADDRESS && wanted->kind != kind) {
-        status = gwi_kernel_broke(signature->api, GWI_CL_INVALID_ARG_VALUE, signature->kernel,
-                                  "argument-kind", "%s takes %s, and was given %s",
+        status = gwi_kernel_broke(GWI_RULE_ARGUMENT_KIND, signature->api, signature->kernel,
+                                  "%s takes %s, and was given %s",
                                   gwi_name_argument(signature, index).text, kinds[wanted->kind],
                                   kinds[kind]);
         gwi_fix(status, "pass %s there, and compare the order with the kernel's parameters",
                 kinds[wanted->kind]);
     } else if (kind == GWI_LOCAL && size == 0) {
-        status = gwi_kernel_broke(signature->api, GWI_CL_INVALID_ARG_SIZE, signature->kernel,
-                                  "argument-local-size", "%s was given 0 bytes of local memory",
+        status = gwi_kernel_broke(GWI_RULE_ARGUMENT_LOCAL_SIZE, signature->api, signature->kernel,
+                                  "%s was given 0 bytes of local memory",
                                   gwi_name_argument(signature, index).text);
         gwi_fix(status, "give the bytes that one work-group needs, or 1 if it needs none");
     } else if (kind != GWI_LOCAL && wanted->size != 0 && wanted->size != size) {
-        status = gwi_kernel_broke(signature->api, GWI_CL_INVALID_ARG_SIZE, signature->kernel,
-                                  "argument-size", "%s takes %zu byte%s, and was given %s%zu",
+        status = gwi_kernel_broke(GWI_RULE_ARGUMENT_SIZE, signature->api, signature->kernel,
+                                  "%s takes %zu byte%s, and was given %s%zu",
                                   gwi_name_argument(signature, index).text, wanted->size,
                                   gwi_plural(wanted->size),
                                   kind == GWI_BUFFER ? "a buffer, whose pointer has " : "", size);

@@ -65,7 +65,7 @@ static const char *nearest_option(const char *option, bool linking) {
 
 gw_status gwi_blame_option(gw_status failure, const char *option, bool linking) {
     const char *near = nearest_option(option, linking);
-    gw_set(failure, GW_FIELD_RULE, "build-option");
+    gwi_set_rule(failure, GWI_RULE_BUILD_OPTION);
     gw_set(failure, GW_FIELD_WHY, "`%s` is no option of OpenCL's %s", option,
            linking ? "linker" : "compiler");
     if (*option == '=')

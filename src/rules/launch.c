@@ -1,8 +1,8 @@
 #include "rules/launch.h"
 
 #include "base/numbers.h"
+#include "catalog/codes.h"
 #include "error/text.h"
-#include "rules/codes.h"
 #include "rules/rule.h"
 
 enum {
@@ -224,9 +224,9 @@ static GW_COLD_ gw_status with_working_shape(gw_status status, const gwi_kernel_
 
 static gw_status check_global(const gwi_kernel_limits *kernel, const gw_shape *shape) {
     if (shape->dimensions < 1 || shape->dimensions > 3) {
-        gw_status status = gwi_kernel_broke(
-            kernel->api, GWI_CL_INVALID_WORK_DIMENSION, kernel->name, "launch-dimensions",
-            "the launch has %u dimensions, and must have 1, 2 or 3", shape->dimensions);
+        gw_status status = gwi_kernel_broke(GWI_RULE_LAUNCH_DIMENSIONS, kernel->api, kernel->name,
+                                            "the launch has %u dimensions, and must have 1, 2 or 3",
+                                            shape->dimensions);
         return gwi_fix(gwi_over_limit(status, shape->dimensions, 3),
                        "give the number of global sizes, such as 1 for an array and 2 for an "
                        "image, not the number of work-items");
@@ -234,16 +234,14 @@ static gw_status check_global(const gwi_kernel_limits *kernel, const gw_shape *s
     for (unsigned d = 0; d < shape->dimensions; d++) {
         uint64_t limit = kernel->device->max_global[d];
         if (shape->global[d] == 0)
-            return gwi_fix(gwi_kernel_broke(kernel->api, GWI_CL_INVALID_GLOBAL_WORK_SIZE,
-                                            kernel->name, "launch-empty",
+            return gwi_fix(gwi_kernel_broke(GWI_RULE_LAUNCH_EMPTY, kernel->api, kernel->name,
                                             "%s[%u] = 0, and must be at least 1",
                                             terms_of(kernel)->global, d),
                            "skip the launch when there is no work; if the size comes from a "
                            "division, round it up");
         if (shape->global[d] <= limit)
             continue;
-        gw_status status = gwi_kernel_broke(kernel->api, GWI_CL_INVALID_GLOBAL_WORK_SIZE,
-                                            kernel->name, "launch-global-limit",
+        gw_status status = gwi_kernel_broke(GWI_RULE_LAUNCH_GLOBAL_LIMIT, kernel->api, kernel->name,
                                             "%s[%u] = %zu exceeds the device's limit of %" PRIu64,
                                             terms_of(kernel)->global, d, shape->global[d], limit);
         return gwi_fix(gwi_over_limit(status, shape->global[d], limit),
@@ -264,10 +262,10 @@ static gw_status check_required(const gwi_kernel_limits *kernel, const gw_shape 
     if (matches)
         return gw_ok();
     const terms *say = terms_of(kernel);
-    return gwi_kernel_broke(kernel->api, GWI_CL_INVALID_WORK_GROUP_SIZE, kernel->name,
-                            "launch-required-size", "the %s is %s, but its %s requires %s",
-                            say->group, spelled(shape->local, shape->dimensions).text,
-                            say->requirement, spelled(required, 3).text);
+    return gwi_kernel_broke(GWI_RULE_LAUNCH_REQUIRED_SIZE, kernel->api, kernel->name,
+                            "the %s is %s, but its %s requires %s", say->group,
+                            spelled(shape->local, shape->dimensions).text, say->requirement,
+                            spelled(required, 3).text);
 }
 
 /* The first dimension whose local size does not divide, or else the number of dimensions. */
@@ -288,12 +286,12 @@ static GW_COLD_ gw_status group_too_large(const gwi_kernel_limits *kernel, const
     if (shape->dimensions > 1)
         gwi_putf(&text, "%s = ", spelled(shape->local, shape->dimensions).text);
     gwi_finish(&text);
-    gw_status status = gwi_kernel_broke(
-        kernel->api, GWI_CL_INVALID_WORK_GROUP_SIZE, kernel->name, "launch-group-limit",
-        "a %s of %s%s%" PRIu64 " %s exceeds %s limit of %" PRIu64 " (%s)", say->group, sides,
-        size == UINT64_MAX ? "at least " : "", size, say->items,
-        own ? "this kernel's" : "the device's", kernel->max_group_size,
-        own ? say->kernel_limit : say->group_limit);
+    gw_status status =
+        gwi_kernel_broke(GWI_RULE_LAUNCH_GROUP_LIMIT, kernel->api, kernel->name,
+                         "a %s of %s%s%" PRIu64 " %s exceeds %s limit of %" PRIu64 " (%s)",
+                         say->group, sides, size == UINT64_MAX ? "at least " : "", size, say->items,
+                         own ? "this kernel's" : "the device's", kernel->max_group_size,
+                         own ? say->kernel_limit : say->group_limit);
     /* rusticl takes more than a kernel's own limit, so this may be all that it refused. */
     unsigned d = uneven_dimension(shape);
     if (size <= kernel->device->max_group_size && d < shape->dimensions)
@@ -312,13 +310,11 @@ static gw_status check_group(const gwi_kernel_limits *kernel, const gw_shape *sh
     for (unsigned d = 0; d < shape->dimensions; d++) {
         uint64_t limit = kernel->device->max_local[d];
         if (shape->local[d] == 0)
-            return gwi_kernel_broke(kernel->api, GWI_CL_INVALID_WORK_GROUP_SIZE, kernel->name,
-                                    "launch-empty-group", "%s[%u] = 0, and must be at least 1",
-                                    say->local, d);
+            return gwi_kernel_broke(GWI_RULE_LAUNCH_EMPTY_GROUP, kernel->api, kernel->name,
+                                    "%s[%u] = 0, and must be at least 1", say->local, d);
         if (shape->local[d] > limit)
             return gwi_over_limit(
-                gwi_kernel_broke(kernel->api, GWI_CL_INVALID_WORK_ITEM_SIZE, kernel->name,
-                                 "launch-group-side-limit",
+                gwi_kernel_broke(GWI_RULE_LAUNCH_GROUP_SIDE_LIMIT, kernel->api, kernel->name,
                                  "%s[%u] = %zu exceeds the device's limit of %" PRIu64 " (%s)",
                                  say->local, d, shape->local[d], limit, say->side_limit),
                 shape->local[d], limit);
@@ -326,9 +322,9 @@ static gw_status check_group(const gwi_kernel_limits *kernel, const gw_shape *sh
     unsigned d = uneven_dimension(shape);
     if (d == shape->dimensions)
         return gw_ok();
-    return gwi_kernel_broke(kernel->api, GWI_CL_INVALID_WORK_GROUP_SIZE, kernel->name,
-                            "launch-divisibility", "%s[%u] = %zu does not divide %s[%u] = %zu",
-                            say->local, d, shape->local[d], say->global, d, shape->global[d]);
+    return gwi_kernel_broke(GWI_RULE_LAUNCH_DIVISIBILITY, kernel->api, kernel->name,
+                            "%s[%u] = %zu does not divide %s[%u] = %zu", say->local, d,
+                            shape->local[d], say->global, d, shape->global[d]);
 }
 
 /* The smallest local size that divides the global one and keeps the grid in its limit, or else 1.
@@ -368,7 +364,7 @@ static gw_status check_grid(const gwi_kernel_limits *kernel, const gw_shape *sha
     uint64_t limit = kernel->device->max_groups[d];
     size_t groups = shape->global[d] / shape->local[d];
     gw_status status = gwi_kernel_broke(
-        kernel->api, GWI_CL_INVALID_GLOBAL_WORK_SIZE, kernel->name, "launch-grid-limit",
+        GWI_RULE_LAUNCH_GRID_LIMIT, kernel->api, kernel->name,
         "dimension %u has %zu / %zu = %zu %ss, which exceeds the device's limit of %" PRIu64, d,
         shape->global[d], shape->local[d], groups, terms_of(kernel)->group, limit);
     gwi_over_limit(status, groups, limit);
@@ -414,7 +410,7 @@ gw_status gwi_check_local_memory(const gwi_kernel_limits *kernel, uint64_t from_
         return gw_ok();
     const terms *say = terms_of(kernel);
     gw_status status =
-        gwi_kernel_broke(kernel->api, GWI_CL_OUT_OF_RESOURCES, kernel->name, "launch-local-memory",
+        gwi_kernel_broke(GWI_RULE_LAUNCH_LOCAL_MEMORY, kernel->api, kernel->name,
                          "%" PRIu64 " byte%s of %s from arguments and %" PRIu64
                          " from its own variables exceed the device's limit of %" PRIu64 " (%s)",
                          from_arguments, gwi_plural(from_arguments), say->local_memory, own, limit,

@@ -36,7 +36,7 @@ static void list(const gwi_launched *launched, char *names, size_t capacity) {
 
 gw_status gwi_blame_launches(gw_status failure, const gwi_launched *launched, const char *launcher,
                              const char *sync_switch) {
-    gw_set(failure, GW_FIELD_RULE, "earlier-launch");
+    gwi_set_rule(failure, GWI_RULE_EARLIER_LAUNCH);
     if (launched->total == 0)
         return gwi_add_why(failure,
                            "%s launched no kernel since its last good synchronisation, but other "

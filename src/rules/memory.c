@@ -1,8 +1,8 @@
 #include "rules/memory.h"
 
 #include "base/numbers.h"
+#include "catalog/codes.h"
 #include "error/text.h"
-#include "rules/codes.h"
 #include "rules/rule.h"
 
 #include <string.h>
@@ -11,7 +11,7 @@ gw_status gwi_check_range(const char *role, uint64_t offset, uint64_t size, uint
     if (offset <= buffer_size && size <= buffer_size - offset)
         return gw_ok();
     gw_status status = gwi_broke(
-        GW_API_GPUWHY, GW_OUT_OF_RANGE, "buffer-range",
+        GWI_RULE_BUFFER_RANGE,
         "%s has %" PRIu64 " byte%s at offset %" PRIu64 ", but its buffer has %" PRIu64 " byte%s",
         role, size, gwi_plural(size), offset, buffer_size, gwi_plural(buffer_size));
     gw_set_fact_uint(status, "offset", offset);
@@ -39,11 +39,11 @@ gw_status gwi_check_overlap(const char *written_role, gwi_extent written, const 
     uint64_t end = gwi_min(gwi_sum(written.start, written.size), gwi_sum(read.start, read.size));
     if (written.allocation != read.allocation || start >= end)
         return gw_ok();
-    gw_status status = gwi_broke(GW_API_GPUWHY, GW_OVERLAP, "overlap",
-                                 "%s and %s share %" PRIu64 " byte%s, from byte %" PRIu64
-                                 " of the one and byte %" PRIu64 " of the other",
-                                 written_role, read_role, end - start, gwi_plural(end - start),
-                                 start - written.start, start - read.start);
+    gw_status status = gwi_broke_as(GW_API_GPUWHY, GW_OVERLAP, GWI_RULE_OVERLAP,
+                                    "%s and %s share %" PRIu64 " byte%s, from byte %" PRIu64
+                                    " of the one and byte %" PRIu64 " of the other",
+                                    written_role, read_role, end - start, gwi_plural(end - start),
+                                    start - written.start, start - read.start);
     gw_set_fact_uint(status, "overlap", end - start);
     return gwi_fix(status, "give %s its own %" PRIu64 " byte%s, apart from %s", written_role,
                    written.size, gwi_plural(written.size), read_role);
@@ -54,9 +54,8 @@ gw_status gwi_different_devices(const char *role, const gw_device_info *device,
     const char *place = device ? device->id : "the host";
     const char *other_place = other ? other->id : "the host";
     bool twice = strcmp(place, other_place) == 0;
-    gw_status status = gwi_broke(GW_API_GPUWHY, GW_DIFFERENT_DEVICES, "same-device",
-                                 "%s is on %s, but %s is on %s%s", role, place, other_role,
-                                 twice ? "another handle of " : "", other_place);
+    gw_status status = gwi_broke(GWI_RULE_SAME_DEVICE, "%s is on %s, but %s is on %s%s", role,
+                                 place, other_role, twice ? "another handle of " : "", other_place);
     gw_set_fact(status, "device", device ? device->id : "host");
     gw_set_fact(status, "other_device", other ? other->id : "host");
     if (twice)
@@ -66,14 +65,14 @@ gw_status gwi_different_devices(const char *role, const gw_device_info *device,
 }
 
 gw_status gwi_foreign_handle(const char *role, const char *maker) {
-    return gwi_fix(gwi_broke(GW_API_GPUWHY, GW_DIFFERENT_DEVICES, "same-context",
-                             "%s belongs to another context than the device's", role),
+    return gwi_fix(gwi_broke_as(GW_API_GPUWHY, GW_DIFFERENT_DEVICES, GWI_RULE_SAME_CONTEXT,
+                                "%s belongs to another context than the device's", role),
                    "make it with `%s` in the device's context, or adopt the context that it has",
                    maker);
 }
 
 gw_status gwi_host_is_kept_out(gw_status failure, const char *flag) {
-    gw_set(failure, GW_FIELD_RULE, "host-access");
+    gwi_set_rule(failure, GWI_RULE_HOST_ACCESS);
     gw_set(failure, GW_FIELD_WHY, "the buffer was made with %s", flag);
     return gwi_fix(failure, "make it without %s, or copy through a buffer that lacks that flag",
                    flag);
@@ -86,7 +85,7 @@ static gw_status with_request(gw_status status, uint64_t size, uint64_t most) {
 gw_status gwi_check_allocation(const gw_device_info *device, uint64_t size, uint64_t limit) {
     if (size > limit) {
         gw_status status =
-            gwi_broke(GW_API_GPUWHY, GW_OUTPUT_TOO_LARGE, "memory-limit-request",
+            gwi_broke(GWI_RULE_MEMORY_LIMIT_REQUEST,
                       "one buffer of %" PRIu64 " byte%s is larger than the limit of %" PRIu64
                       " that is set for %s",
                       size, gwi_plural(size), limit, device->id);
@@ -99,7 +98,7 @@ gw_status gwi_check_allocation(const gw_device_info *device, uint64_t size, uint
     uint64_t most = device->max_allocation;
     if (size <= most || device->backend != GW_BACKEND_OPENCL)
         return gw_ok();
-    gw_status status = gwi_broke(GW_API_OPENCL, GWI_CL_INVALID_BUFFER_SIZE, "buffer-size-limit",
+    gw_status status = gwi_broke(GWI_RULE_BUFFER_SIZE_LIMIT,
                                  "%" PRIu64 " bytes (%s) exceed the limit of %" PRIu64
                                  " (%s) for one buffer on %s (CL_DEVICE_MAX_MEM_ALLOC_SIZE)",
                                  size, gwi_size(size).text, most, gwi_size(most).text, device->id);
@@ -112,11 +111,12 @@ gw_status gwi_check_budget(const gw_device_info *device, uint64_t size, uint64_t
     uint64_t left = limit - gwi_min(used, limit);
     if (size <= left || limit == GW_NO_LIMIT)
         return gw_ok();
-    gw_status status = gwi_broke(GW_API_GPUWHY, GW_OUT_OF_MEMORY, "memory-limit",
-                                 "the call asked for %s, and buffers hold %s of the %s that %s is "
-                                 "limited to, which leaves %s",
-                                 gwi_size(size).text, gwi_size(used).text, gwi_size(limit).text,
-                                 device->id, gwi_size(left).text);
+    gw_status status =
+        gwi_broke_as(GW_API_GPUWHY, GW_OUT_OF_MEMORY, GWI_RULE_MEMORY_LIMIT,
+                     "the call asked for %s, and buffers hold %s of the %s that %s is "
+                     "limited to, which leaves %s",
+                     gwi_size(size).text, gwi_size(used).text, gwi_size(limit).text, device->id,
+                     gwi_size(left).text);
     gw_set_fact_uint(status, "requested", size);
     gw_set_fact_uint(status, "used", used);
     gw_set_fact_uint(status, "free", left);

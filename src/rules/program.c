@@ -2,11 +2,11 @@
 
 #include "base/near.h"
 #include "base/numbers.h"
+#include "catalog/codes.h"
 #include "error/log.h"
 #include "error/text.h"
 #include "rules/build_fix.h"
 #include "rules/build_options.h"
-#include "rules/codes.h"
 #include "rules/diagnostic.h"
 #include "rules/rule.h"
 
@@ -75,7 +75,7 @@ static gw_status explain_options(gw_status failure, const char *options, const c
     gwi_option unknown = is_opencl ? gwi_unknown_option(options, linking, error) : (gwi_option){""};
     if (*unknown.text)
         return gwi_blame_option(failure, unknown.text, linking);
-    gw_set(failure, GW_FIELD_RULE, "build-option");
+    gwi_set_rule(failure, GWI_RULE_BUILD_OPTION);
     return gwi_fix(failure,
                    "mend or remove the option that was refused: this device takes those of %s",
                    !is_opencl ? "NVRTC, which has fewer than nvcc"
@@ -113,7 +113,7 @@ gw_status gwi_explain_build(gw_status failure, const gwi_source *source, const c
     if (!first.start)
         return gwi_fix(failure, "repair what the compiler's log reports, in %s or in the options",
                        source->name);
-    gw_set(failure, GW_FIELD_RULE, "build-error");
+    gwi_set_rule(failure, GWI_RULE_BUILD_ERROR);
     gwi_diagnostic found;
     if (gwi_read_diagnostic(first.start, &found))
         return explain_error_at(failure, source, &found);
@@ -157,10 +157,10 @@ gw_status gwi_no_such_kernel(gw_api api, const char *program, const char *wanted
     if (count > MOST_LISTED_NAMES)
         gwi_putf(&text, " and %zu more", count - MOST_LISTED_NAMES);
     gwi_finish(&text);
-    gw_status status =
-        gwi_broke(api, api == GW_API_OPENCL ? GWI_CL_INVALID_KERNEL_NAME : GWI_CUDA_ERROR_NOT_FOUND,
-                  "kernel-name", "%s has no kernel `%s`; it has %s", program, wanted,
-                  count ? listed : "none at all");
+    gw_status status = gwi_broke_as(
+        api, api == GW_API_OPENCL ? GWI_CL_INVALID_KERNEL_NAME : GWI_CUDA_ERROR_NOT_FOUND,
+        GWI_RULE_KERNEL_NAME, "%s has no kernel `%s`; it has %s", program, wanted,
+        count ? listed : "none at all");
     gw_set_fact(status, "kernel", wanted);
 
     text = gwi_text_in(near, sizeof near);

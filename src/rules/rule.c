@@ -1,36 +1,60 @@
 #include "rules/rule.h"
 
 #include "error/record.h"
-#include "rules/codes.h"
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
-static gw_status record(gw_api api, int32_t code, const char *rule, const char *kernel,
-                        const char *format, va_list arguments) {
+gw_status gwi_set_rule(gw_status failure, gwi_rule_id rule) {
+    return gw_set(failure, GW_FIELD_RULE, "%s", gwi_rules[rule].name);
+}
+
+gw_status gwi_apply_rule(gw_status failure, gwi_rule_id rule) {
+    return gwi_fix(gwi_set_rule(failure, rule), "%s", gwi_rules[rule].fix);
+}
+
+bool gwi_has_rule(gw_status status, gwi_rule_id rule) {
+    char name[GWI_MAX_KEY];
+    gw_get(status, GW_FIELD_RULE, name, sizeof name);
+    return strcmp(name, gwi_rules[rule].name) == 0;
+}
+
+static gw_status record(gwi_api_code code, gwi_rule_id rule, const char *kernel, const char *format,
+                        va_list arguments) {
     char why[GWI_MAX_TEXT + 8];
     vsnprintf(why, sizeof why, format, arguments);
-    gw_status status = gw_set(gw_make(api, code), GW_FIELD_RULE, "%s", rule);
+    gw_status status = gwi_apply_rule(gw_make(code.api, code.code), rule);
     if (!kernel)
         return gw_set(status, GW_FIELD_WHY, "%s", why);
     gw_set_fact(status, "kernel", kernel);
     return gw_set(status, GW_FIELD_WHY, "kernel \"%s\": %s", kernel, why);
 }
 
-gw_status gwi_broke(gw_api api, int32_t code, const char *rule, const char *why, ...) {
+gw_status gwi_broke(gwi_rule_id rule, const char *why, ...) {
     va_list arguments;
     va_start(arguments, why);
-    gw_status status = record(api, code, rule, NULL, why, arguments);
+    gw_status status = record(gwi_rules[rule].statuses[0], rule, NULL, why, arguments);
     va_end(arguments);
     return status;
 }
 
-gw_status gwi_kernel_broke(gw_api api, int32_t opencl_code, const char *kernel, const char *rule,
-                           const char *why, ...) {
-    int32_t code = api == GW_API_OPENCL ? opencl_code : GWI_CUDA_ERROR_INVALID_VALUE;
+gw_status gwi_broke_as(gw_api api, int32_t code, gwi_rule_id rule, const char *why, ...) {
     va_list arguments;
     va_start(arguments, why);
-    gw_status status = record(api, code, rule, kernel, why, arguments);
+    gw_status status = record((gwi_api_code){api, code}, rule, NULL, why, arguments);
+    va_end(arguments);
+    return status;
+}
+
+gw_status gwi_kernel_broke(gwi_rule_id rule, gw_api api, const char *kernel, const char *why, ...) {
+    const gwi_api_code *code = gwi_rules[rule].statuses,
+                       *last = code + gwi_rules[rule].status_count - 1;
+    while (code < last && code->api != api)
+        code++;
+    va_list arguments;
+    va_start(arguments, why);
+    gw_status status = record(*code, rule, kernel, why, arguments);
     va_end(arguments);
     return status;
 }

@@ -1,21 +1,32 @@
-/* A rule takes facts, and gives success or a failure with a reason and a fix. None calls a driver.
- */
+/* A check takes facts, and gives success or a failure that names a rule of catalog/rules. None
+ * calls a driver. */
 #ifndef GWI_RULE_H
 #define GWI_RULE_H
 
+#include "catalog/rules.h"
 #include "error/status.h"
 
 #include <inttypes.h>
 
-/* A failure that breaks the named rule. */
-GW_COLD_ gw_status gwi_broke(gw_api api, int32_t code, const char *rule, const char *why, ...)
+/* A failure with this reason, and with the rule's usual status and its fix. */
+GW_COLD_ gw_status gwi_broke(gwi_rule_id rule, const char *why, ...) GW_PRINTF_(2, 3);
+
+/* The same, where the status depends on the call or on the API. */
+GW_COLD_ gw_status gwi_broke_as(gw_api api, int32_t code, gwi_rule_id rule, const char *why, ...)
     GW_PRINTF_(4, 5);
 
-/* The same for a launch, with the status that the API's driver gives, and the kernel's name as a
- * fact and before the reason. `api` is OpenCL or the CUDA driver, which has one code for all. */
-GW_COLD_ gw_status gwi_kernel_broke(gw_api api, int32_t opencl_code, const char *kernel,
-                                    const char *rule, const char *why, ...) GW_PRINTF_(5, 6);
+/* The same for a launch, with the rule's status in that API, and the kernel's name as a fact and
+ * before the reason. */
+GW_COLD_ gw_status gwi_kernel_broke(gwi_rule_id rule, gw_api api, const char *kernel,
+                                    const char *why, ...) GW_PRINTF_(4, 5);
 
+/* For a failure that is there already. The first keeps its fix, and the second gives the rule's. */
+gw_status gwi_set_rule(gw_status failure, gwi_rule_id rule);
+gw_status gwi_apply_rule(gw_status failure, gwi_rule_id rule);
+
+bool gwi_has_rule(gw_status status, gwi_rule_id rule);
+
+/* Replaces the fix with one that has this failure's own names and numbers. */
 #define gwi_fix(status, ...) gw_set(status, GW_FIELD_FIX, __VA_ARGS__)
 
 /* Adds the facts "value" and "limit". */

@@ -1,39 +1,30 @@
 #include "rules/setup.h"
 
-#include "rules/codes.h"
+#include "catalog/codes.h"
 #include "rules/rule.h"
 
 gw_status gwi_no_cuda_driver(const char *complaint) {
-    return gwi_fix(gwi_broke(GW_API_GPUWHY, GW_NO_DRIVER, "cuda-no-driver",
-                             "no NVIDIA driver can be loaded: %s", complaint),
-                   "if the machine has an NVIDIA GPU, install its driver, which the CUDA toolkit "
-                   "does not include; start a container with `--gpus all`");
+    return gwi_broke(GWI_RULE_CUDA_NO_DRIVER, "no NVIDIA driver can be loaded: %s", complaint);
 }
 
 gw_status gwi_no_opencl_loader(const char *complaint) {
-    return gwi_fix(gwi_broke(GW_API_GPUWHY, GW_NO_DRIVER, "opencl-no-loader",
-                             "no OpenCL loader can be loaded: %s", complaint),
-                   "install the loader (on Debian and Ubuntu, ocl-icd-libopencl1) and a driver: "
-                   "the GPU vendor's, or pocl-opencl-icd for the CPU");
+    return gwi_broke(GWI_RULE_OPENCL_NO_LOADER, "no OpenCL loader can be loaded: %s", complaint);
 }
 
 gw_status gwi_lacks_function(const char *path, const char *function) {
-    return gwi_fix(gwi_broke(GW_API_GPUWHY, GW_NO_DRIVER, "library-too-old",
-                             "%s lacks the function %s", path, function),
-                   "install a newer one: gpuwhy needs CUDA 11.2 or OpenCL 1.2; if that file is a "
-                   "stray copy, take its folder out of LD_LIBRARY_PATH");
+    return gwi_broke(GWI_RULE_LIBRARY_TOO_OLD, "%s lacks the function %s", path, function);
 }
 
 gw_status gwi_explain_cuda_start(gw_status failure, const gwi_cuda_setup *setup) {
     gw_set_fact(failure, "driver", setup->driver_path);
     if (failure.code == GWI_CUDA_ERROR_STUB_LIBRARY) {
-        gw_set(failure, GW_FIELD_RULE, "cuda-stub-library");
+        gwi_set_rule(failure, GWI_RULE_CUDA_STUB_LIBRARY);
         return gw_set(failure, GW_FIELD_WHY,
                       "the libcuda.so.1 that loaded is the toolkit's stub, %s", setup->driver_path);
     }
     if (failure.code != GWI_CUDA_ERROR_NO_DEVICE)
         return failure;
-    gw_set(failure, GW_FIELD_RULE, "cuda-no-device");
+    gwi_set_rule(failure, GWI_RULE_CUDA_NO_DEVICE);
     gw_set(failure, GW_FIELD_WHY, "the driver %s loaded, and found no GPU", setup->driver_path);
     if (!setup->has_kernel_module) {
         gwi_add_why(failure,
@@ -47,7 +38,7 @@ gw_status gwi_explain_cuda_start(gw_status failure, const gwi_cuda_setup *setup)
 }
 
 gw_status gwi_no_opencl_platform(const char *vendors) {
-    gw_status status = gwi_broke(GW_API_OPENCL, GWI_CL_PLATFORM_NOT_FOUND_KHR, "opencl-no-platform",
+    gw_status status = gwi_broke(GWI_RULE_OPENCL_NO_PLATFORM,
                                  "the OpenCL loader is installed, and lists no platform");
     if (!vendors || !*vendors)
         return status;
@@ -57,8 +48,6 @@ gw_status gwi_no_opencl_platform(const char *vendors) {
 }
 
 gw_status gwi_no_opencl_device(const char *platform_names) {
-    return gwi_fix(gwi_broke(GW_API_OPENCL, GWI_CL_DEVICE_NOT_FOUND, "opencl-no-device",
-                             "no platform lists a device; there is: %s", platform_names),
-                   "give the user or container access to `/dev/dri`, `/dev/kfd` or `/dev/nvidia*`, "
-                   "or install the driver for this machine's GPU, or PoCL for the CPU");
+    return gwi_broke(GWI_RULE_OPENCL_NO_DEVICE, "no platform lists a device; there is: %s",
+                     platform_names);
 }

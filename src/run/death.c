@@ -1,8 +1,8 @@
 #include "run/death.h"
 
 #include "base/numbers.h"
+#include "catalog/codes.h"
 #include "error/record.h"
-#include "rules/codes.h"
 #include "rules/launched.h"
 #include "rules/rule.h"
 #include "run/demangle.h"
@@ -223,7 +223,7 @@ static const gwi_flight *find_suspect(const scene *it, int number, gwi_ref excep
 
 static void blame_work(gwi_notes *notes, const scene *it, const gwi_flight *work, int wait_status) {
     gw_status status =
-        gw_set(gw_make(GW_API_JOB, GWI_JOB_PROCESS_CRASHED), GW_FIELD_RULE, "crash-in-flight");
+        gwi_set_rule(gw_make(GW_API_JOB, GWI_JOB_PROCESS_CRASHED), GWI_RULE_CRASH_IN_FLIGHT);
     with_ending(status, wait_status, "the process died of");
     if (it->call_count > 0)
         gwi_add_why(status,
@@ -246,7 +246,7 @@ static void blame_work(gwi_notes *notes, const scene *it, const gwi_flight *work
 
 static void blame_call(gwi_notes *notes, const scene *it, const call *own, int wait_status) {
     gw_status status =
-        gw_set(gw_make(GW_API_JOB, GWI_JOB_PROCESS_CRASHED), GW_FIELD_RULE, "crash-in-call");
+        gwi_set_rule(gw_make(GW_API_JOB, GWI_JOB_PROCESS_CRASHED), GWI_RULE_CRASH_IN_CALL);
     gwi_add_why(with_ending(status, wait_status, "the process died of"),
                 WIFSIGNALED(wait_status)
                     ? "this call is the likely cause, unless another thread crashed"
@@ -285,8 +285,9 @@ bool gwi_explain_stuck(gwi_notes *notes, const gwi_process *process, int wait_st
                  it->work.polling.last + GWI_STUCK_MS >= time;
     if (!waits && !has_event && !polls)
         return false;
-    gw_status status = gw_set(gw_make(GW_API_JOB, GWI_JOB_PROCESS_STUCK), GW_FIELD_RULE,
-                              has_event ? "stuck-on-user-event" : "stuck-in-call");
+    gw_status status =
+        gwi_set_rule(gw_make(GW_API_JOB, GWI_JOB_PROCESS_STUCK),
+                     has_event ? GWI_RULE_STUCK_ON_USER_EVENT : GWI_RULE_STUCK_IN_CALL);
     with_ending(status, wait_status, lives_on ? "its job got" : "the process got");
     if (has_event)
         gwi_fix(gwi_add_why(status, "work was waiting for a user event that had not been set"),

@@ -3,6 +3,7 @@
 #include "base/ascii.h"
 #include "error/record.h"
 #include "error/text.h"
+#include "rules/rule.h"
 #include "vendor/library.h"
 
 #include <stdlib.h>
@@ -53,9 +54,8 @@ void gwi_demangle_kernels(gw_status status) {
     static const char *const facts[] = {"kernel", "launches"};
     static const gw_field fields[] = {GW_FIELD_WHY, GW_FIELD_FIX};
     char words[GWI_MAX_TEXT + 1], plain[2 * GWI_MAX_TEXT];
-    gw_get(status, GW_FIELD_RULE, words, sizeof words);
     /* There the spelling of the name is the very mistake. */
-    if (status.api == GW_API_OPENCL || strcmp(words, "cuda-kernel-name") == 0)
+    if (status.api == GW_API_OPENCL || gwi_has_rule(status, GWI_RULE_CUDA_KERNEL_NAME))
         return;
     for (size_t i = 0; i < 2; i++) {
         gw_fact(status, facts[i], words, sizeof words);

@@ -1,10 +1,10 @@
 #include "run/fresh_start.h"
 
+#include "catalog/codes.h"
 #include "device/backend.h"
 #include "doctor/gather/gather.h"
 #include "doctor/gather/probe.h"
 #include "error/status.h"
-#include "rules/codes.h"
 #include "rules/setup.h"
 #include "run/icd_visits.h"
 #include "run/memory.h"

@@ -13,8 +13,7 @@ gw_status gwi_check_watchable(const gwi_injection *injection) {
     if (api == GW_API_OPENCL GWI_CUDA_FAILING_CALLS(IS_THE_CALL))
         return gw_ok();
     gw_status status =
-        gwi_broke(GW_API_GPUWHY, GW_INVALID_SETTING, "fail-spec", "--fail has `%s`, and %s %s",
-                  injection->spec,
+        gwi_broke(GWI_RULE_FAIL_SPEC, "--fail has `%s`, and %s %s", injection->spec,
                   api == GW_API_CUDA ? "CUDA's hook comes too late to stop or undo a call of"
                                      : "no hook sees a call of",
                   injection->call);

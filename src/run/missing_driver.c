@@ -49,7 +49,7 @@ gw_status gwi_check_driver_loads(const gwi_sighting *it, const char *driver, gwi
     if (!complaint)
         return gw_ok();
     gw_status status =
-        gwi_broke(GW_API_GPUWHY, GW_NO_DRIVER, "opencl-driver-conflict",
+        gwi_broke(GWI_RULE_OPENCL_DRIVER_CONFLICT,
                   "%s loads in a fresh process, but not beside the libraries of %s: %s", driver,
                   gwi_title_of(it), complaint);
     gw_set(status, GW_FIELD_WHAT, "an OpenCL driver cannot be loaded into this program");

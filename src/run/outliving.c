@@ -86,7 +86,7 @@ void gwi_await_outliving(gwi_collector *collector) {
         return;
     }
     gw_status status =
-        gwi_broke(GW_API_GPUWHY, GW_CANNOT_WATCH, "outlived-the-run",
+        gwi_broke(GWI_RULE_OUTLIVED_THE_RUN,
                   "the program has ended, and process %d (%s) may still use the GPU; "
                   "it prints its later failures itself",
                   it.found.pid, name);

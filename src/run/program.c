@@ -1,6 +1,7 @@
 #include "run/program.h"
 
 #include "base/numbers.h"
+#include "catalog/apis.h"
 #include "rules/rule.h"
 #include "run/descriptors.h"
 #include "run/signals.h"
@@ -35,17 +36,25 @@ const char *gwi_advice_on_missing(const char *program) {
                                 : "put `./` before a program in this folder";
 }
 
-/* The last layer is the outermost, and sees the program's own calls. */
-static void hook_into_drivers(const char *watcher, const char *address) {
-    const char *layers = getenv("OPENCL_LAYERS"), *injected = getenv("CUDA_INJECTION64_PATH");
+/* In a list the watcher comes last, as the outermost layer, which sees the program's own calls.
+ * Where a driver loads only one library, the watcher loads the one whose place it took. */
+static void hook_into(const gwi_api_row *api, const char *watcher) {
+    const char *before = getenv(api->hook);
+    bool has_another = before && *before && !strstr(before, WATCHER);
     char *all;
-    if (!layers || !*layers)
-        setenv("OPENCL_LAYERS", watcher, 1);
-    else if (!strstr(layers, WATCHER) && asprintf(&all, "%s:%s", layers, watcher) >= 0)
-        setenv("OPENCL_LAYERS", all, 1);
-    if (injected && *injected && !strstr(injected, WATCHER))
-        setenv(GWI_NEXT_INJECTION_VARIABLE, injected, 1);
-    setenv("CUDA_INJECTION64_PATH", watcher, 1);
+    if (has_another && !api->hook_is_list)
+        setenv(GWI_NEXT_INJECTION_VARIABLE, before, 1);
+    if (!api->hook_is_list || !before || !*before)
+        setenv(api->hook, watcher, 1);
+    else if (has_another && asprintf(&all, "%s:%s", before, watcher) >= 0)
+        setenv(api->hook, all, 1);
+}
+
+static void hook_into_drivers(const char *watcher, const char *address) {
+    for (gw_api api = 0; api < GW_API_COUNT_; api++) {
+        if (gwi_api(api)->hook)
+            hook_into(gwi_api(api), watcher);
+    }
     setenv(GWI_WATCH_VARIABLE, address, 1);
 }
 

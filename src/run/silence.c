@@ -1,7 +1,7 @@
 #include "run/silence.h"
 
+#include "catalog/codes.h"
 #include "error/status.h"
-#include "rules/codes.h"
 #include "run/descendants.h"
 #include "run/dynamic_loader.h"
 #include "run/missing_driver.h"

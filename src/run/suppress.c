@@ -188,8 +188,7 @@ void gwi_write_suppression(FILE *file, gw_status finding) {
 
 static gw_status refuse(const char *path, size_t number, const char *term, const char *problem) {
     return gwi_fix(
-        gwi_broke(GW_API_GPUWHY, GW_INVALID_SETTING, "suppression", "%s, line %zu: `%.80s` %s",
-                  path, number, term, problem),
+        gwi_broke(GWI_RULE_SUPPRESSION, "%s, line %zu: `%.80s` %s", path, number, term, problem),
         "write terms such as `rule=launch-divisibility kernel=blur*`, with the keys rule, "
         "call, kernel, argument, status, why, function, file, module, address and caller; start a "
         "comment with `#`");
@@ -230,9 +229,9 @@ static gw_status read_line(const char *path, size_t number, char *line) {
 }
 
 static gw_status unreadable(const char *path, const char *reason, const char *fix) {
-    return gwi_fix(gwi_broke(GW_API_GPUWHY, GW_INVALID_SETTING, "suppression",
-                             "%s cannot be read as suppressions: %s", path, reason),
-                   "%s", fix);
+    return gwi_fix(
+        gwi_broke(GWI_RULE_SUPPRESSION, "%s cannot be read as suppressions: %s", path, reason),
+        "%s", fix);
 }
 
 static gw_status no_memory(void) {

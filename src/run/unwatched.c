@@ -48,15 +48,15 @@ gw_status gwi_check_cuda_watched(const gwi_sighting *it) {
     const char *driver = unhooked_cuda_driver(it), *hook = "CUDA_INJECTION64_PATH";
     if (!driver)
         return gw_ok();
-    gw_status status = gwi_broke(GW_API_GPUWHY, GW_CANNOT_WATCH, "cuda-not-watched", "%s loaded %s",
-                                 gwi_title_of(it), driver);
+    gw_status status =
+        gwi_broke(GWI_RULE_CUDA_NOT_WATCHED, "%s loaded %s", gwi_title_of(it), driver);
     gw_set(status, GW_FIELD_WHAT, "a process's CUDA calls were not watched");
     return blame_environment(gw_set_fact(status, "module", it->program), lost_variable(it, hook),
                              hook);
 }
 
 gw_status gwi_explain_cut_off(const gwi_sighting *it) {
-    gw_status status = gwi_broke(GW_API_GPUWHY, GW_CANNOT_WATCH, "out-of-reach",
+    gw_status status = gwi_broke(GWI_RULE_OUT_OF_REACH,
                                  "process %d (%s) ran in a sandbox that hides gpuwhy from it, so "
                                  "this run has none of its failures",
                                  it->process.pid, it->process.name);
@@ -120,7 +120,7 @@ gw_status gwi_check_opencl_watched(const gwi_sighting *it, const gwi_opencl_use 
                                    const char *watcher) {
     bool has_loader = use->loader && !use->is_linked;
     gw_status status =
-        gwi_broke(GW_API_GPUWHY, GW_CANNOT_WATCH, "opencl-not-watched",
+        gwi_broke(GWI_RULE_OPENCL_NOT_WATCHED,
                   "%s loaded the driver %s%s%s, and not gpuwhy's layer", gwi_title_of(it),
                   use->driver, has_loader ? " through " : "", has_loader ? use->loader : "");
     gw_set(status, GW_FIELD_WHAT, "a process's OpenCL calls were not watched");

@@ -1,5 +1,6 @@
 #include "scan/show.h"
 
+#include "catalog/apis.h"
 #include "error/copy.h"
 #include "error/platform.h"
 #include "error/text.h"
@@ -111,7 +112,7 @@ void gwi_print_briefly(FILE *stream, const gwi_suspect *suspect) {
     const gw_entry *entry = gw_entry_by_code((gw_api)level->api, level->code);
     fprintf(stream, "  %s (%s ", entry ? entry->name : "unknown status",
             gw_api_name((gw_api)level->api));
-    fprintf(stream, level->api == GW_API_LEVELZERO ? "0x%" PRIx32 ")" : "%" PRId32 ")",
+    fprintf(stream, gwi_api((gw_api)level->api)->hex ? "0x%" PRIx32 ")" : "%" PRId32 ")",
             level->code);
     const char *file = gwi_record_field(&record, 0, GW_FIELD_FILE);
     if (file && level->line) {

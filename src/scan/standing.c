@@ -1,5 +1,6 @@
 #include "scan/standing.h"
 
+#include "catalog/apis.h"
 #include "scan/knowledge.h"
 
 static bool is_listed(const gwi_code *list, gw_api api, int32_t code) {
@@ -10,11 +11,6 @@ static bool is_listed(const gwi_code *list, gw_api api, int32_t code) {
 
 bool gwi_is_echo(gw_api api, int32_t code) {
     return is_listed(gwi_echoes, api, code);
-}
-
-/* These stand on CUDA, and turn its failures into their own. */
-static bool is_library(gw_api api) {
-    return api >= GW_API_CURAND && api <= GW_API_CUPTI;
 }
 
 static bool poisons(const gwi_level *level) {
@@ -30,7 +26,7 @@ gwi_standing gwi_standing_of(const gwi_level *level) {
         return GWI_ECHO;
     if (level->error_class == GW_CLASS_HARDWARE || level->recovery == GW_RECOVERY_RESET_GPU)
         return GWI_HARDWARE;
-    if (is_library(api))
+    if (gwi_api(api)->layered)
         return level->error_class == GW_CLASS_OUT_OF_MEMORY ? GWI_SET_UP : GWI_ORDINARY;
     switch (level->error_class) {
     case GW_CLASS_OUT_OF_MEMORY:

@@ -87,7 +87,7 @@ void gwi_print_sweep_json(const gwi_sweep *sweep, FILE *stream) {
     for (const gwi_verdict *it = sweep->verdicts; it < sweep->verdicts + sweep->count; it++) {
         if (it->outcome == GWI_NOT_REACHED)
             continue;
-        gw_status record = gw_set(gwi_status_of_finding(it->site), GW_FIELD_RULE, "injected");
+        gw_status record = gwi_set_rule(gwi_status_of_finding(it->site), GWI_RULE_INJECTED);
         gw_set(record, GW_FIELD_WHY, "this failure was injected, and %s", it->why);
         gwi_fix(record, it->outcome == GWI_HANDLED
                             ? "nothing: the program handled it"

@@ -19,6 +19,7 @@ gwi_comparison gwi_choose_comparison(const gwi_result *first, const gwi_result *
 typedef struct mistake {
     char call[64], rule[64];
     uint32_t line;
+    bool injected, harmless;
 } mistake;
 
 static mistake mistake_in(const gwi_finding *finding) {
@@ -31,6 +32,8 @@ static mistake mistake_in(const gwi_finding *finding) {
     gw_get(status, GW_FIELD_CALL, found.call, sizeof found.call);
     gw_get(status, GW_FIELD_RULE, found.rule, sizeof found.rule);
     found.line = gw_line(status);
+    found.injected = gwi_has_rule(status, GWI_RULE_INJECTED);
+    found.harmless = gwi_cl_released_null(found.call, status);
     return found;
 }
 
@@ -49,10 +52,9 @@ static const gwi_finding *find_misuse(const gwi_result *trial, const gwi_result 
                                       const gwi_finding **injected) {
     for (const gwi_finding *it = trial->findings; it < trial->findings + trial->count; it++) {
         mistake found = mistake_in(it);
-        if (strcmp(found.rule, "injected") == 0)
+        if (found.injected)
             *injected = it;
-        else if (*injected && *found.rule && !gwi_cl_released_null(found.call, found.rule) &&
-                 is_new(&found, good))
+        else if (*injected && *found.rule && !found.harmless && is_new(&found, good))
             return it;
     }
     return NULL;

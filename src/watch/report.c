@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 #include "error/ring.h"
 #include "error/status.h"
+#include "rules/rule.h"
 #include "watch/frames.h"
 #include "watch/modules.h"
 #include "watch/python/frames.h"
@@ -78,12 +79,6 @@ void gwi_report_site(const gwi_known_call *call, int32_t code) {
     gwi_report(gw_set_fact_uint(site, "call_number", ++gwi_run->calls[row]), GWI_SITE);
 }
 
-static bool has_rule(gw_status status, const char *wanted) {
-    char rule[32];
-    gw_get(status, GW_FIELD_RULE, rule, sizeof rule);
-    return strcmp(rule, wanted) == 0;
-}
-
 /* Python's bindings look a kernel up for any attribute, also for their own private ones. */
 static bool names_a_private_attribute(gw_status status) {
     char start[2];
@@ -97,12 +92,12 @@ static bool seems_misspelt(gw_status status) {
 
 /* Of a binding's lookup or query: whether a program would make it just to find out. */
 static bool may_only_ask(gw_status status) {
-    return !has_rule(status, "profiling-queue") && !seems_misspelt(status);
+    return !gwi_has_rule(status, GWI_RULE_PROFILING_QUEUE) && !seems_misspelt(status);
 }
 
 /* A size with its top bit set is a negative number, and no attempt to get much memory. */
 static bool lacked_memory(gw_status status, const gwi_attempt *attempt) {
-    return (gw_is_out_of_memory(status) || has_rule(status, "buffer-size-limit")) &&
+    return (gw_is_out_of_memory(status) || gwi_has_rule(status, GWI_RULE_BUFFER_SIZE_LIMIT)) &&
            attempt->size <= INT64_MAX;
 }
 
@@ -112,7 +107,8 @@ static bool may_try_again(gw_status status, gwi_caller caller, gwi_purpose purpo
     if (caller == GWI_A_PLUG_IN)
         return purpose != GWI_COMMAND && purpose != GWI_OTHER_PURPOSE;
     return caller == GWI_A_BINDING &&
-           (purpose == GWI_MAKING ? !has_rule(status, "build-error") : seems_misspelt(status));
+           (purpose == GWI_MAKING ? !gwi_has_rule(status, GWI_RULE_BUILD_ERROR)
+                                  : seems_misspelt(status));
 }
 
 /* Libraries fail calls all the time. Where successes are not seen, nothing tells which of those
@@ -166,7 +162,7 @@ static void judge(gw_status status, gwi_severity severity, const gwi_attempt *at
 void gwi_report_attempt(gw_status status, gwi_severity severity, const gwi_attempt *attempt) {
     int saved_errno = errno;
     gwi_attempt own = *attempt;
-    own.needs_another_way = has_rule(status, "build-error");
+    own.needs_another_way = gwi_has_rule(status, GWI_RULE_BUILD_ERROR);
     judge(status, severity, &own);
     errno = saved_errno;
 }

@@ -14,7 +14,9 @@ import vendor_headers  # noqa: E402
 
 ENTRIES, GUIDES = catalog.read_catalog()
 FAILURES = [entry for entry in ENTRIES if entry.failure]
-HEADER = vendor_headers.COMMENT_OR_STRING.sub("", (ROOT / "include/gpuwhy/catalog.h").read_text())
+HEADER = vendor_headers.COMMENT_OR_STRING.sub(
+    "", "".join((ROOT / "include/gpuwhy" / it).read_text() for it in ("codes.h", "catalog.h"))
+)
 VAGUE = re.compile(
     r"(check|verify) (your|the) (arguments|parameters|inputs?|code|installation)(;|$)"
     r"|(see|read|consult) the (documentation|manual)(;|$)|(^|; )(try again|update your driver)$"

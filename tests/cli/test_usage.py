@@ -43,7 +43,7 @@ class Help(unittest.TestCase):
     def test_no_advice_names_a_command_that_does_not_exist(self):
         named = {
             (command, path.name)
-            for pattern in ("catalog/*.toml", "catalog/guides/*", "src/*/*.c", "include/gpuwhy/*")
+            for pattern in ("catalog/*/*.toml", "catalog/guides/*", "src/*/*.c", "include/gpuwhy/*")
             for path in ROOT.glob(pattern)
             for command in re.findall(r"`gpuwhy\s+([a-z]+)", path.read_text(encoding="utf-8"))
         }

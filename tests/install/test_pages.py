@@ -144,7 +144,7 @@ class Fences(Pages):
                 self.assertTrue(fits(consumer, f"...{line}..."), line)
 
     def test_a_status_is_the_catalogues_but_for_its_wording(self):
-        catalogue = tomllib.loads((ROOT / "catalog/cuda.toml").read_text())
+        catalogue = tomllib.loads((ROOT / "catalog/statuses/cuda.toml").read_text())
         for block in (block for block in BLOCKS if block.language == "toml"):
             for name, shown in tomllib.loads(block.text).items():
                 wording = {"what": "", "fix": ""}

@@ -11,8 +11,6 @@ import usage
 
 INCLUDE = usage.ROOT / "include"
 # Words of messages, and keys of facts, that look like the name of a rule.
-NOT_RULES = {"libnvidia-opencl", "pci-stub", "vfio-pci", "work-group", "work-groups", "work-items"}
-NOT_RULES |= {"argument"}
 
 
 def code_of(pattern):
@@ -53,14 +51,8 @@ def declarations():
 
 
 def rules():
-    def found(pattern, files):
-        return {
-            it for path in usage.ROOT.glob(files) for it in re.findall(pattern, path.read_text())
-        }
-
-    words = found(r'"([a-z]+(?:-[a-z]+)+)"', "src/rules/**/*.c")
-    words |= found(r'(?:GW_FIELD_RULE,|(?:broke|_rule|named)\([^";]*)\s*"([a-z-]+)"', "src/**/*.c")
-    return {f"rule {word}" for word in words - NOT_RULES}
+    rows = (usage.ROOT / "src/catalog/rules.inc").read_text()
+    return {f"rule {name}" for name in re.findall(r'^{"([^"]+)"', rows, re.MULTILINE)}
 
 
 def names():

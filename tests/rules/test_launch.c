@@ -1,7 +1,7 @@
 #include "support/test.h"
 
+#include "catalog/codes.h"
 #include "rules/arguments.h"
-#include "rules/codes.h"
 #include "rules/launch.h"
 #include "rules/memory.h"
 
@@ -155,8 +155,15 @@ TEST(opencl_types_have_their_sizes) {
 }
 
 TEST(the_rules_codes_are_the_catalogues) {
-#define HOLD(name, value) assert_int_equal(gw_entry_by_name(#name)->code, value);
-    GWI_VENDOR_CODES(HOLD)
+    static const struct {
+        const char *name;
+        int32_t code;
+    } all[] = {
+#define GWI_VENDOR_CODE(name, value) {#name, GWI_##name},
+#include "catalog/codes.inc"
+    };
+    for (size_t i = 0; i < sizeof all / sizeof *all; i++)
+        assert_int_equal(gw_entry_by_name(all[i].name)->code, all[i].code);
 }
 
 TEST(a_tall_grid_gets_a_local_size_that_fits_it) {

@@ -2,8 +2,8 @@
 #include "base/numbers.h"
 #include "device/cuda/parts.h"
 
+#include "catalog/codes.h"
 #include "error/platform.h"
-#include "rules/codes.h"
 #include "rules/rule.h"
 
 /* The back end works in relaxed mode, so that it invalidates no graph capture of another stream.
@@ -98,10 +98,10 @@ static gw_status check_address(const gw_buffer *buffer, uint64_t offset) {
     CUresult code =
         CU->cuPointerGetAttribute(&ordinal, GWI_CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, address);
     if (code == GWI_CUDA_ERROR_INVALID_VALUE)
-        return gwi_fix(gwi_broke(GW_API_CUDA, code, "wrapped-range",
-                                 "the driver knows no memory at byte %" PRIu64
-                                 " of the %zu that start at 0x%" PRIx64,
-                                 offset, buffer->size, buffer->start),
+        return gwi_fix(gwi_broke_as(GW_API_CUDA, code, GWI_RULE_WRAPPED_RANGE,
+                                    "the driver knows no memory at byte %" PRIu64
+                                    " of the %zu that start at 0x%" PRIx64,
+                                    offset, buffer->size, buffer->start),
                        offset ? "give a size in bytes that ends within the allocation"
                               : "pass live memory from `cudaMalloc` or `cuMemAlloc`; for the "
                                 "host's memory, allocate a buffer and use gw_buffer_write");
@@ -110,7 +110,7 @@ static gw_status check_address(const gw_buffer *buffer, uint64_t offset) {
     GWI_TRY(CU_CALL(cuDeviceGet, &device, ordinal));
     if (device == own->cuda_device)
         return gw_ok();
-    return gwi_fix(gwi_broke(GW_API_GPUWHY, GW_DIFFERENT_DEVICES, "same-device",
+    return gwi_fix(gwi_broke(GWI_RULE_SAME_DEVICE,
                              "the memory at 0x%" PRIx64 " is on cuda:%d, but the device is %s",
                              address, ordinal, own->id),
                    "wrap it for cuda:%d, or allocate it on %s", ordinal, own->id);
@@ -128,7 +128,7 @@ static gw_status check_size(const gw_buffer *buffer) {
     if (offset >= size || buffer->size <= size - offset)
         return gw_ok();
     gw_status status =
-        gwi_broke(GW_API_CUDA, GWI_CUDA_ERROR_INVALID_VALUE, "wrapped-range",
+        gwi_broke(GWI_RULE_WRAPPED_RANGE,
                   "%zu bytes were given from byte %" PRIu64 " of an allocation that has %zu",
                   buffer->size, offset, size);
     return gwi_fix(gwi_over_limit(status, buffer->size, size - offset),

@@ -2,7 +2,7 @@
 #include "base/numbers.h"
 #include "device/cuda/parts.h"
 
-#include "rules/codes.h"
+#include "catalog/codes.h"
 #include "rules/memory.h"
 #include "rules/rule.h"
 #include "rules/setup.h"
@@ -102,7 +102,7 @@ gw_status gwi_cuda_identify(void **context, void *stream, gwi_listing *listing) 
     if (!given)
         GWI_TRY(CU_CALL(cuCtxGetCurrent, &given));
     if (!given)
-        return gwi_fix(gwi_broke(GW_API_GPUWHY, GW_INVALID_ARGUMENT, "no-current-context",
+        return gwi_fix(gwi_broke(GWI_RULE_NO_CURRENT_CONTEXT,
                                  "no context was given, and this thread has no current one"),
                        "call `cudaSetDevice` or `cuCtxSetCurrent` first, or pass the context");
     *context = given;

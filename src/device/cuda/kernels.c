@@ -1,10 +1,10 @@
 /* Loads and launches CUDA kernels. */
 #include "device/cuda/parts.h"
 
+#include "catalog/codes.h"
 #include "device/cuda/declarations.h"
 #include "device/cuda/nvrtc.h"
 #include "device/cuda/ptx.h"
-#include "rules/codes.h"
 #include "rules/rule.h"
 
 #include <stdlib.h>

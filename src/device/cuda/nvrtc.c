@@ -42,7 +42,7 @@ static gw_status load(int driver_version) {
         if (load_major(major))
             return gwi_require_symbols(&gwi_nvrtc_library, GWI_COUNT_ROWS(GWI_NVRTC_FUNCTIONS));
     }
-    gw_status status = gwi_broke(GW_API_GPUWHY, GW_NO_COMPILER, "nvrtc-missing",
+    gw_status status = gwi_broke(GWI_RULE_NVRTC_MISSING,
                                  "the driver is for CUDA %d, and no libnvrtc.so.%d or older can be "
                                  "loaded from the library path, CUDA_HOME, CUDA_PATH or "
                                  "/usr/local/cuda",
@@ -76,7 +76,7 @@ static gw_status choose_architecture(gwi_cuda_target target, const gwi_cuda_code
     if (*chosen != 0)
         return gw_ok();
     gw_status status =
-        gwi_broke(GW_API_GPUWHY, GW_NO_COMPILER, "nvrtc-architecture",
+        gwi_broke(GWI_RULE_NVRTC_ARCHITECTURE,
                   "the GPU is sm_%u, and NVRTC %d.%d builds only for sm_%d and newer",
                   target.compute_capability, code->nvrtc_major, code->nvrtc_minor, known[0]);
     return gwi_fix(status,

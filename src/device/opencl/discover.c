@@ -3,8 +3,8 @@
 
 #include <gpuwhy/check.h>
 
+#include "catalog/codes.h"
 #include "error/text.h"
-#include "rules/codes.h"
 #include "rules/memory.h"
 #include "rules/rule.h"
 #include "rules/setup.h"
@@ -126,10 +126,9 @@ static gw_status device_of_queue(cl_context context, cl_command_queue queue, cl_
     if (its_context != context)
         return gwi_foreign_handle("the queue", "clCreateCommandQueue");
     if (properties & GWI_CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
-        return gwi_fix(gwi_broke(GW_API_GPUWHY, GW_INVALID_ARGUMENT, "queue-order",
-                                 "the queue has CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, and gpuwhy "
-                                 "relies on the order of its work"),
-                       "pass a queue without that property, or NULL to have one made");
+        return gwi_broke(GWI_RULE_QUEUE_ORDER,
+                         "the queue has CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, and gpuwhy "
+                         "relies on the order of its work");
     return CL_ASK(*device, clGetCommandQueueInfo, queue, GWI_CL_QUEUE_DEVICE);
 }
 

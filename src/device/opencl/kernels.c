@@ -2,8 +2,8 @@
 #include "base/numbers.h"
 #include "device/opencl/parts.h"
 
+#include "catalog/codes.h"
 #include "error/text.h"
-#include "rules/codes.h"
 #include "rules/rule.h"
 #include "vendor/build_log.h"
 

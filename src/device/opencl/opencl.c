@@ -1,9 +1,9 @@
 /* The OpenCL back end: its context, queue and buffers. */
 #include "device/opencl/parts.h"
 
+#include "catalog/codes.h"
 #include "error/platform.h"
 #include "error/status.h"
-#include "rules/codes.h"
 #include "rules/memory.h"
 
 #include <stdlib.h>

@@ -96,8 +96,8 @@ static void examine_opencl(const visit *it) {
     for (gwi_icd *icd = machine->icds.at; icd < machine->icds.at + machine->icds.count; icd++) {
         gw_status status = gw_ok();
         if (gwi_is_nvidias_icd(icd) && hung(machine->cuda.start))
-            status = gwi_broke(GW_API_GPUWHY, GW_PROBE_HUNG, "probe-hung",
-                               "%s was not tried, as CUDA hangs", icd->library);
+            status =
+                gwi_broke(GWI_RULE_PROBE_HUNG, "%s was not tried, as CUDA hangs", icd->library);
         else if (!*icd->complaint)
             status = PROBE(it, icd->library, gwi_start_icd, icd);
         icd->probe = status;

@@ -3,8 +3,8 @@
 #include "doctor/gather/gather.h"
 #include "doctor/gather/probe.h"
 
+#include "catalog/codes.h"
 #include "device/backend.h"
-#include "rules/codes.h"
 #include "vendor/nvml.h"
 
 #include <stdlib.h>

@@ -18,8 +18,8 @@ static gw_status try_threads(void) {
     size_t threads;
     if (gwi_parse_threads(value, &threads))
         return gw_ok();
-    gw_status status = gwi_broke(GW_API_GPUWHY, GW_INVALID_SETTING, "setting",
-                                 "GPUWHY_THREADS is \"%s\", and so is ignored", value);
+    gw_status status =
+        gwi_broke(GWI_RULE_SETTING, "GPUWHY_THREADS is \"%s\", and so is ignored", value);
     return gwi_fix(status, "set GPUWHY_THREADS to a whole number such as 4, or unset it");
 }
 
@@ -47,9 +47,9 @@ gw_status gwi_try_device_setting(void *unused) {
     gw_status status = gwi_choose_device(NULL, &chosen);
     if (!gw_failed(status) || gw_is(status, GW_API_GPUWHY, GW_NO_SUCH_DEVICE))
         return status;
-    status = gwi_broke(GW_API_GPUWHY, GW_NO_SUCH_DEVICE, "device-id",
-                       "GPUWHY_DEVICE is \"%s\", and that back end does not start",
-                       getenv("GPUWHY_DEVICE"));
+    status =
+        gwi_broke(GWI_RULE_DEVICE_ID, "GPUWHY_DEVICE is \"%s\", and that back end does not start",
+                  getenv("GPUWHY_DEVICE"));
     return gwi_fix(status, "choose one that `gpuwhy devices` lists, or unset GPUWHY_DEVICE");
 }
 
@@ -62,7 +62,7 @@ gw_status gwi_try_cupti_setting(void *unused) {
     bool loads = gwi_load(&gwi_cupti_library, file);
     if (loads && !gwi_lacking_symbol(&gwi_cupti_library, GWI_COUNT_ROWS(GWI_CUPTI_FUNCTIONS)))
         return gw_ok();
-    gw_status status = gwi_broke(GW_API_GPUWHY, GW_INVALID_SETTING, "setting",
+    gw_status status = gwi_broke(GWI_RULE_SETTING,
                                  "GPUWHY_CUPTI is \"%s\", so `gpuwhy run` does without CUPTI: %s",
                                  file, loads ? "that library lacks CUPTI's functions" : dlerror());
     return gwi_fix(status, "set GPUWHY_CUPTI to 0, 1 or the path of libcupti.so, or unset it");

@@ -119,9 +119,8 @@ static gw_status add_last_words(gw_status failure, int output) {
 
 static gw_status hung(pid_t child, const char *step, unsigned seconds) {
     end_probe(child);
-    gw_status status =
-        gwi_broke(GW_API_GPUWHY, GW_PROBE_HUNG, "probe-hung", "%s did not finish in %u second%s",
-                  step, seconds, gwi_plural(seconds));
+    gw_status status = gwi_broke(GWI_RULE_PROBE_HUNG, "%s did not finish in %u second%s", step,
+                                 seconds, gwi_plural(seconds));
     int ending;
     if (!ends_within(child, SECONDS_TO_DIE, &ending))
         gwi_add_why(status, "its process, %d, is stuck in the kernel and cannot be killed", child);
@@ -130,16 +129,14 @@ static gw_status hung(pid_t child, const char *step, unsigned seconds) {
 
 static gw_status crashed(const char *step, int ending) {
     if (WIFSIGNALED(ending))
-        return gwi_broke(GW_API_GPUWHY, GW_PROBE_CRASHED, "probe-crashed",
-                         "%s ended its process with signal %d (%s)", step, WTERMSIG(ending),
-                         strsignal(WTERMSIG(ending)));
-    return gwi_broke(GW_API_GPUWHY, GW_PROBE_CRASHED, "probe-crashed",
-                     "%s ended its process with exit status %d", step, WEXITSTATUS(ending));
+        return gwi_broke(GWI_RULE_PROBE_CRASHED, "%s ended its process with signal %d (%s)", step,
+                         WTERMSIG(ending), strsignal(WTERMSIG(ending)));
+    return gwi_broke(GWI_RULE_PROBE_CRASHED, "%s ended its process with exit status %d", step,
+                     WEXITSTATUS(ending));
 }
 
 static gw_status cannot(const char *call) {
-    return gwi_broke(GW_API_GPUWHY, GW_CANNOT_PROBE, "cannot-probe", "%s failed: %s", call,
-                     strerror(errno));
+    return gwi_broke(GWI_RULE_CANNOT_PROBE, "%s failed: %s", call, strerror(errno));
 }
 
 static gw_status await(pid_t child, mailbox *box, int output, unsigned seconds) {
@@ -155,7 +152,7 @@ static gw_status await(pid_t child, mailbox *box, int output, unsigned seconds) 
 
 gw_status gwi_probe(gw_status (*work)(void *facts), void *facts, size_t size, unsigned seconds) {
     if (is_interrupted())
-        return gwi_broke(GW_API_GPUWHY, GW_CANNOT_PROBE, "cannot-probe", "a signal came");
+        return gwi_broke(GWI_RULE_CANNOT_PROBE, "a signal came");
     mailbox *box =
         mmap(NULL, sizeof *box + size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (box == MAP_FAILED)

@@ -1,15 +1,15 @@
 /* Stubs and old copies that load in place of the library that is meant. */
+#include "catalog/codes.h"
 #include "doctor/judge/machine_queries.h"
 #include "doctor/judge/verdict.h"
-#include "rules/codes.h"
 #include "rules/rule.h"
 
 #include <string.h>
 
 static gw_status stub_loads(const gwi_copy *copy) {
     gw_status status =
-        gwi_broke(GW_API_GPUWHY, GW_WRONG_LIBRARY, "stub-library",
-                  "a program that asks for %s gets the toolkit's stub, %s", copy->name, copy->file);
+        gwi_broke(GWI_RULE_STUB_LIBRARY, "a program that asks for %s gets the toolkit's stub, %s",
+                  copy->name, copy->file);
     return gwi_fix(status,
                    "take %s out of %s; stubs are only for linking, which reads LIBRARY_PATH",
                    copy->folder,
@@ -30,9 +30,8 @@ static gw_status check_shadow(const gwi_copies *copies, const gwi_copy *loaded) 
         if (it->origin > GWI_FROM_SYSTEM || strcmp(it->name, loaded->name) != 0 ||
             !adds_functions(gwi_release_of(it->file), gwi_release_of(loaded->file)))
             continue;
-        return gwi_fix(gwi_broke(GW_API_GPUWHY, GW_WRONG_LIBRARY, "library-shadowed",
-                                 "%s loads as %s, ahead of the newer %s", loaded->file,
-                                 loaded->name, it->file),
+        return gwi_fix(gwi_broke(GWI_RULE_LIBRARY_SHADOWED, "%s loads as %s, ahead of the newer %s",
+                                 loaded->file, loaded->name, it->file),
                        "if a program fails with an undefined symbol or a wrong version, put %s "
                        "first in LD_LIBRARY_PATH",
                        it->folder);
@@ -56,11 +55,8 @@ void gwi_judge_copies(const gwi_machine *machine, gwi_verdict *verdict) {
             gwi_add_warning(verdict, check_shadow(copies, it));
         } else if (*it->complaint) {
             gwi_add_warning(verdict,
-                            gwi_fix(gwi_broke(GW_API_GPUWHY, GW_WRONG_LIBRARY, "library-broken",
-                                              "%s is in %s, but does not load: %s", it->name,
-                                              it->folder, it->complaint),
-                                    "reinstall the package that it came from, or add the folder "
-                                    "of the library that it needs to LD_LIBRARY_PATH"));
+                            gwi_broke(GWI_RULE_LIBRARY_BROKEN, "%s is in %s, but does not load: %s",
+                                      it->name, it->folder, it->complaint));
         }
     }
 }

@@ -1,10 +1,10 @@
 /* Why CUDA does not start. Each `blame` function explains the failure, or returns false. */
 #include "base/ascii.h"
 #include "base/numbers.h"
+#include "catalog/codes.h"
 #include "doctor/judge/machine_queries.h"
 #include "doctor/judge/verdict.h"
 #include "doctor/judge/visible_devices.h"
-#include "rules/codes.h"
 #include "rules/rule.h"
 #include "rules/setup.h"
 
@@ -13,10 +13,6 @@
 #define CONTAINER_FIX                                                                              \
     "start the container with the GPU: `docker run --gpus all`, `podman run --device "             \
     "nvidia.com/gpu=all`, `apptainer run --nv`, or a limit of `nvidia.com/gpu` in Kubernetes"
-
-static gw_status named(gw_status failure, const char *rule) {
-    return gw_set(failure, GW_FIELD_RULE, "%s", rule);
-}
 
 static bool is_driver(const gwi_copy *copy) {
     return strcmp(copy->name, GWI_LIBCUDA) == 0 && !strstr(copy->file, "/stubs/");
@@ -56,7 +52,7 @@ static bool blame_stub(gw_status failure, const gwi_machine *machine) {
 static bool blame_linux_driver_in_wsl(gw_status failure, const gwi_machine *machine) {
     if (!machine->host.is_wsl || !*gwi_driver_release_of(machine->cuda.library))
         return false;
-    gwi_add_why(named(failure, "wsl-linux-driver"),
+    gwi_add_why(gwi_set_rule(failure, GWI_RULE_WSL_LINUX_DRIVER),
                 "%s is NVIDIA's driver for Linux, and under WSL only the one that Windows puts "
                 "into /usr/lib/wsl/lib reaches the GPU",
                 machine->cuda.library);
@@ -72,7 +68,7 @@ static bool blame_releases(gw_status failure, const gwi_machine *machine) {
     bool unsupported = failure.code == GWI_CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE;
     if (!unsupported && failure.code != GWI_CUDA_ERROR_SYSTEM_DRIVER_MISMATCH)
         return false;
-    gwi_add_why(named(failure, "cuda-driver-mismatch"), "the library is %s", file);
+    gwi_add_why(gwi_set_rule(failure, GWI_RULE_CUDA_DRIVER_MISMATCH), "the library is %s", file);
     if (*module)
         gwi_add_why(failure, "the kernel module is release %s", module);
 
@@ -84,7 +80,7 @@ static bool blame_releases(gw_status failure, const gwi_machine *machine) {
         gwi_add_why(failure, "%s fits the module, but does not load first", fitting->file);
 
     if (strstr(file, "compat/")) {
-        named(failure, "cuda-forward-compatibility");
+        gwi_set_rule(failure, GWI_RULE_CUDA_FORWARD_COMPATIBILITY);
         if (*release && *module && strverscmp(release, module) < 0) {
             gwi_add_why(failure, "forward-compatibility libraries serve only an older module");
             say_how_to_drop(failure, machine, "; the host's own driver is newer");
@@ -99,7 +95,7 @@ static bool blame_releases(gw_status failure, const gwi_machine *machine) {
                             "upgrade that driver");
         }
     } else if (fitting < end) {
-        say_how_to_drop(named(failure, "cuda-driver-shadowed"), machine, "");
+        say_how_to_drop(gwi_set_rule(failure, GWI_RULE_CUDA_DRIVER_SHADOWED), machine, "");
     } else if (*release && *module && strcmp(release, module) != 0) {
         gwi_fix(failure,
                 "%s. If the module is still %s then, reinstall driver %s and rebuild the initramfs",
@@ -116,8 +112,8 @@ static bool blame_nouveau(gw_status failure, const gwi_machine *machine) {
     const gwi_card *card = gwi_nvidia_card_held_by(&machine->host, "nouveau");
     if (!card || gwi_nvidia_card_held_by(&machine->host, "nvidia"))
         return false;
-    gwi_add_why(named(failure, "nouveau"), "the GPU at %s is held by nouveau, which has no CUDA",
-                card->address);
+    gwi_add_why(gwi_set_rule(failure, GWI_RULE_NOUVEAU),
+                "the GPU at %s is held by nouveau, which has no CUDA", card->address);
     gwi_fix(failure, "on the host install NVIDIA's driver, put `blacklist nouveau` into a file in "
                      "/etc/modprobe.d, rebuild the initramfs and reboot");
     return true;
@@ -130,7 +126,7 @@ static bool blame_module(gw_status failure, const gwi_machine *machine) {
     if (host->has_module) {
         if (host->module_is_open || !strstr(machine->log.driver_lines, "open kernel modules"))
             return false;
-        gwi_add_why(named(failure, "nvidia-module-kind"),
+        gwi_add_why(gwi_set_rule(failure, GWI_RULE_NVIDIA_MODULE_KIND),
                     "the proprietary kernel module is loaded, and its log asks for the open one");
         gwi_fix(failure, "install the open kernel modules (the package `nvidia-open`, or the "
                          "driver's package that ends in `-open`), and reboot");
@@ -138,7 +134,7 @@ static bool blame_module(gw_status failure, const gwi_machine *machine) {
     }
     if (gwi_nvidia_card_held_by(host, "nvidia")) /* a sandbox hides /proc/driver */
         return false;
-    gwi_add_why(named(failure, "nvidia-module-not-loaded"),
+    gwi_add_why(gwi_set_rule(failure, GWI_RULE_NVIDIA_MODULE_NOT_LOADED),
                 "the machine has an NVIDIA GPU, but NVIDIA's kernel module is not loaded%s",
                 host->has_secure_boot ? "; Secure Boot is on" : "");
     gwi_fix(failure,
@@ -152,7 +148,8 @@ static bool blame_module(gw_status failure, const gwi_machine *machine) {
 }
 
 static bool blame_missing_node(gw_status failure, const gwi_host *host, const char *path) {
-    gwi_add_why(named(failure, *host->container ? "container-without-gpu" : "device-node-missing"),
+    gwi_add_why(gwi_set_rule(failure, *host->container ? GWI_RULE_CONTAINER_WITHOUT_GPU
+                                                       : GWI_RULE_DEVICE_NODE_MISSING),
                 "the kernel module is loaded, but %s does not exist%s", path,
                 *host->container ? " in this container" : "");
     gwi_fix(failure, "%s",
@@ -201,7 +198,7 @@ static bool blame_mig(gw_status failure, const gwi_machine *machine) {
     }
     if (nvml->count == 0)
         return false;
-    gwi_add_why(named(failure, "mig-no-instance"),
+    gwi_add_why(gwi_set_rule(failure, GWI_RULE_MIG_NO_INSTANCE),
                 "every GPU is in MIG mode, and none has an instance that this process may use");
     gwi_fix(failure, "make one with `sudo nvidia-smi mig -cgi PROFILE -C` (`nvidia-smi mig -lgip` "
                      "lists the profiles), or leave the mode with `sudo nvidia-smi -mig 0`");
@@ -214,7 +211,7 @@ static void explain_without_culprit(gw_status failure, const gwi_machine *machin
     const gwi_variable *visible = &machine->visible_devices;
     gwi_cuda_setup setup = {machine->cuda.library, visible->is_set ? visible->value : NULL,
                             has_gpu};
-    gwi_explain_cuda_start(named(failure, "cuda-start"), &setup);
+    gwi_explain_cuda_start(gwi_set_rule(failure, GWI_RULE_CUDA_START), &setup);
     if (has_gpu || failure.code != GWI_CUDA_ERROR_NO_DEVICE)
         return;
     if (host->is_wsl) {
@@ -257,14 +254,14 @@ static gw_status explain_absence(gw_status failure, const gwi_machine *machine) 
     const gwi_copy *aside =
         gwi_find_copy(&machine->copies, GWI_LIBCUDA, GWI_OFF_PATH, GWI_OFF_PATH);
     if (aside) {
-        gwi_add_why(named(failure, "cuda-driver-off-path"),
+        gwi_add_why(gwi_set_rule(failure, GWI_RULE_CUDA_DRIVER_OFF_PATH),
                     "the driver is in %s, where the loader does not look", aside->folder);
         return gwi_fix(failure, "add %s to LD_LIBRARY_PATH", aside->folder);
     }
     if (blame_nouveau(failure, machine))
         return failure;
     if (*host->container && host->has_module) {
-        gwi_add_why(named(failure, "container-without-gpu"),
+        gwi_add_why(gwi_set_rule(failure, GWI_RULE_CONTAINER_WITHOUT_GPU),
                     "the host has NVIDIA's kernel module, but this container was not given the "
                     "driver's libraries");
         return gwi_fix(failure, CONTAINER_FIX "; NVIDIA_DRIVER_CAPABILITIES, if it is set, must "
@@ -314,7 +311,7 @@ void gwi_judge_cuda_start(const gwi_machine *machine, gwi_verdict *verdict) {
         /* A driver that started is too old only for gpuwhy's kernel. */
         gwi_add_problem(verdict, failure, cuda->version == 0);
     } else {
-        gwi_fix(named(failure, "cuda-driver-broken"),
+        gwi_fix(gwi_set_rule(failure, GWI_RULE_CUDA_DRIVER_BROKEN),
                 "remove that file if it is a leftover, or else reinstall NVIDIA's driver; then "
                 "run `sudo ldconfig`");
         gwi_add_problem(verdict, failure, !is_unwanted(machine));

@@ -1,8 +1,8 @@
 /* The state of devices whose driver started: their kernels, memory and events. */
 #include "base/numbers.h"
+#include "catalog/codes.h"
 #include "doctor/judge/machine_queries.h"
 #include "doctor/judge/verdict.h"
-#include "rules/codes.h"
 #include "rules/rule.h"
 
 #include <string.h>
@@ -39,11 +39,11 @@ void gwi_judge_xids(const gwi_machine *machine, gwi_verdict *verdict) {
     for (const gwi_xid *it = machine->log.xids; it < machine->log.xids + machine->log.xid_count;
          it++) {
         uint64_t minutes = it->seconds_ago / 60;
-        gw_status event =
-            gwi_broke(GW_API_XID, it->number, "recent-xid",
-                      "the kernel's log has it %" PRIu64 " time%s for the GPU at %s, "
-                      "last %" PRIu64 " minute%s ago",
-                      it->count, gwi_plural(it->count), it->address, minutes, gwi_plural(minutes));
+        gw_status event = gwi_add_why(
+            gwi_set_rule(gw_make(GW_API_XID, it->number), GWI_RULE_RECENT_XID),
+            "the kernel's log has it %" PRIu64 " time%s for the GPU at %s, "
+            "last %" PRIu64 " minute%s ago",
+            it->count, gwi_plural(it->count), it->address, minutes, gwi_plural(minutes));
         gw_set_fact(event, "kernel_log", it->line);
         gwi_add_problem(verdict, event,
                         gw_recovery_of(event) == GW_RECOVERY_RESET_GPU &&
@@ -56,8 +56,10 @@ void gwi_judge_management(const gwi_machine *machine, gwi_verdict *verdict) {
     const gwi_host *host = &machine->host;
     for (size_t i = 0; i < nvml->count; i++) {
         if (is_lost(&nvml->gpus[i]))
-            gwi_add_error(verdict, gwi_broke(GW_API_NVML, nvml->gpus[i].code, "gpu-lost",
-                                             "the driver lists GPU %zu, but cannot reach it", i));
+            gwi_add_error(verdict,
+                          gwi_add_why(gwi_set_rule(gw_make(GW_API_NVML, nvml->gpus[i].code),
+                                                   GWI_RULE_GPU_LOST),
+                                      "the driver lists GPU %zu, but cannot reach it", i));
     }
     /* CUDA needs no NVML, and where CUDA failed, NVML only says the same again. */
     if (!gw_failed(nvml->start) || machine->cuda.count == 0 || strstr(nvml->library, "/stubs/"))
@@ -66,7 +68,7 @@ void gwi_judge_management(const gwi_machine *machine, gwi_verdict *verdict) {
         gwi_add_error(verdict, nvml->start);
     } else if (nvml->start.api == GW_API_NVML && !host->is_wsl && !host->is_jetson) {
         bool mismatch = nvml->start.code == GWI_NVML_ERROR_LIB_RM_VERSION_MISMATCH;
-        gw_set(nvml->start, GW_FIELD_RULE, "nvml-start");
+        gwi_set_rule(nvml->start, GWI_RULE_NVML_START);
         gwi_add_why(nvml->start, "CUDA starts, but %s, which nvidia-smi and NCCL use, does not",
                     nvml->library);
         if (mismatch && *host->module_release)
@@ -90,7 +92,7 @@ static gw_status add_memory_use(gw_status status, const gwi_management *nvml, si
 
 static void explain_busy(gw_status failure, const gwi_management *nvml) {
     bool full = gw_is_out_of_memory(failure);
-    gw_set(failure, GW_FIELD_RULE, "device-busy");
+    gwi_set_rule(failure, GWI_RULE_DEVICE_BUSY);
     for (size_t i = 0; i < nvml->count; i++) {
         const gwi_managed_gpu *gpu = &nvml->gpus[i];
         if (full ? is_nearly_full(gpu) : gpu->is_exclusive && gpu->holder_count > 0)
@@ -129,7 +131,7 @@ static void judge_kernels(const gwi_machine *machine, const gwi_stack *stack,
             continue;
         }
         if (!gwi_gave_no_answer(failure))
-            gw_set(failure, GW_FIELD_RULE, "test-kernel");
+            gwi_set_rule(failure, GWI_RULE_TEST_KERNEL);
         /* The catalogue's fix would send the user to a kernel that is not theirs. */
         if (gw_recovery_of(failure) == GW_RECOVERY_FIX_CALL ||
             gw_class_of(failure) == GW_CLASS_DEVICE_FAULT)
@@ -144,7 +146,7 @@ static void judge_kernels(const gwi_machine *machine, const gwi_stack *stack,
 static gw_status check_shm(const gwi_host *host) {
     if (host->has_shm && (host->shm_free > DOCKERS_SHM || host->shm_total == 0))
         return gw_ok(); /* a total of 0 is no limit */
-    gw_status status = gwi_broke(GW_API_GPUWHY, GW_LITTLE_MEMORY, "shm-small",
+    gw_status status = gwi_broke(GWI_RULE_SHM_SMALL,
                                  "/dev/shm, which NCCL and PyTorch's data loaders use, is missing");
     if (host->has_shm) {
         gw_set(status, GW_FIELD_WHY,
@@ -170,7 +172,7 @@ void gwi_judge_devices(const gwi_machine *machine, gwi_verdict *verdict) {
         if (!is_nearly_full(&nvml->gpus[i]))
             continue;
         gw_status status =
-            gw_set(gw_make(GW_API_GPUWHY, GW_LITTLE_MEMORY), GW_FIELD_RULE, "gpu-memory-low");
+            gwi_set_rule(gw_make(GW_API_GPUWHY, GW_LITTLE_MEMORY), GWI_RULE_GPU_MEMORY_LOW);
         gwi_add_warning(verdict, gwi_fix(add_memory_use(status, nvml, i),
                                          "before a large job, end or wait for those processes, or "
                                          "choose another GPU with CUDA_VISIBLE_DEVICES"));

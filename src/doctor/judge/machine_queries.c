@@ -97,7 +97,7 @@ const char *gwi_driver_release_of(const char *file) {
 gw_status gwi_explain_refusal(gw_status failure, const gwi_host *host, const gwi_node *node) {
     gw_set_fact(failure, "node", node->path);
     if (node->refusal == EPERM) {
-        gw_set(failure, GW_FIELD_RULE, "device-node-blocked");
+        gwi_set_rule(failure, GWI_RULE_DEVICE_NODE_BLOCKED);
         gwi_add_why(failure, "%s exists, but this process's control group may not use it",
                     node->path);
         return *host->container
@@ -109,7 +109,7 @@ gw_status gwi_explain_refusal(gw_status failure, const gwi_host *host, const gwi
                    : gwi_fix(failure, "ask the scheduler for a GPU (Slurm: `--gres=gpu:1`), or "
                                       "add the node to the service's `DeviceAllow`");
     }
-    gw_set(failure, GW_FIELD_RULE, "device-node-permission");
+    gwi_set_rule(failure, GWI_RULE_DEVICE_NODE_PERMISSION);
     gwi_add_why(failure, "this user may not read and write %s, which has mode %04o and group %s",
                 node->path, node->mode, node->group);
     if ((node->mode & 06) == 06)

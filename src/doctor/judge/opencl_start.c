@@ -1,9 +1,9 @@
 /* Why OpenCL lacks a driver or a device. Many machines have its loader only because some package
  * needs it, so the lack is no error where no driver was ever installed, or where the GPU works in
  * another way. */
+#include "catalog/codes.h"
 #include "doctor/judge/machine_queries.h"
 #include "doctor/judge/verdict.h"
-#include "rules/codes.h"
 #include "rules/rule.h"
 
 #include <string.h>
@@ -15,7 +15,7 @@ static bool is_broken(const gwi_icd *icd) {
 
 static gw_status broken_icd(const gwi_machine *machine, const gwi_icd *icd) {
     const char *source = *icd->file ? icd->file : machine->icds.setting;
-    gw_status status = gwi_broke(GW_API_GPUWHY, GW_NO_DRIVER, "opencl-icd-broken", "%s", source);
+    gw_status status = gwi_broke(GWI_RULE_OPENCL_ICD_BROKEN, "%s", source);
     gw_set_fact(status, "icd", source);
     if (!*icd->library)
         return gwi_fix(gw_set(status, GW_FIELD_WHY, "%s %s", source, icd->complaint),
@@ -83,7 +83,7 @@ static bool judge_nodes(const gwi_machine *machine, gwi_verdict *verdict) {
     }
     if (node || !lacks_device || !*host->container)
         return false;
-    gw_status status = gwi_broke(GW_API_GPUWHY, GW_NO_DEVICE_ACCESS, "container-without-gpu",
+    gw_status status = gwi_broke(GWI_RULE_CONTAINER_WITHOUT_GPU,
                                  "the host has an AMD or Intel GPU, but this container has no "
                                  "/dev/dri/renderD*, and OpenCL lists no device");
     gwi_add_error(verdict,
@@ -110,7 +110,7 @@ static void explain_no_platform(gw_status failure, const gwi_machine *machine) {
     for (const gwi_icd *it = icds->at; it < icds->at + icds->count; it++) {
         if (it->devices == 0)
             continue;
-        gw_set(failure, GW_FIELD_RULE, "opencl-loader-misses-icd");
+        gwi_set_rule(failure, GWI_RULE_OPENCL_LOADER_MISSES_ICD);
         gwi_add_why(failure, "%s works by itself, so the loader %s does not read %s", it->library,
                     machine->opencl.library, icds->place);
         gwi_fix(failure, "set OCL_ICD_VENDORS to the folder of the `.icd` files, or take this "
@@ -118,7 +118,7 @@ static void explain_no_platform(gw_status failure, const gwi_machine *machine) {
         return;
     }
     if (icds->count == 0) {
-        gw_set(failure, GW_FIELD_RULE, "opencl-no-icd");
+        gwi_set_rule(failure, GWI_RULE_OPENCL_NO_ICD);
         gwi_add_why(failure, "%s has no `.icd` file", icds->place);
     } else {
         gwi_add_why(failure, "no driver in %s found hardware of its own", icds->place);

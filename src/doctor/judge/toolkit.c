@@ -1,9 +1,9 @@
 /* Whether the CUDA toolkit fits the driver and the GPUs. The numbers are from NVIDIA's "CUDA
  * Compatibility" and its "CUDA Toolkit, Driver, and Architecture Matrix". */
 #include "base/numbers.h"
+#include "catalog/codes.h"
 #include "doctor/judge/machine_queries.h"
 #include "doctor/judge/verdict.h"
-#include "rules/codes.h"
 #include "rules/rule.h"
 #include "rules/setup.h"
 
@@ -58,7 +58,7 @@ gw_status gwi_check_runtime(int major, int driver) {
     if (runs_on(major * 1000, driver))
         return gw_ok();
     gw_status status =
-        gwi_broke(GW_API_CUDART, GWI_cudaErrorInsufficientDriver, "runtime-newer-than-driver",
+        gwi_broke(GWI_RULE_RUNTIME_NEWER_THAN_DRIVER,
                   "the program was built with CUDA %d, and the driver is for CUDA %d.%d", major,
                   GWI_CUDA_VERSION(driver));
     return with_driver_fix(status, major * 1000, driver);
@@ -68,7 +68,7 @@ static gw_status check_driver(const gwi_toolkit *toolkit, int driver) {
     if (runs_on(toolkit->version, driver))
         return gw_ok();
     gw_status status = gwi_broke(
-        GW_API_CUDART, GWI_cudaErrorInsufficientDriver, "toolkit-newer-than-driver",
+        GWI_RULE_TOOLKIT_NEWER_THAN_DRIVER,
         "the toolkit in %s is CUDA %d.%d, and the driver is for CUDA %d.%d, so programs that it "
         "builds will not start",
         toolkit->folder, GWI_CUDA_VERSION(toolkit->version), GWI_CUDA_VERSION(driver));
@@ -81,8 +81,7 @@ static gw_status check_gpu(const gwi_toolkit *toolkit, const gwi_tried_device *g
     if (!dropped && toolkit->version >= its->first_toolkit)
         return gw_ok();
     gw_status status =
-        gwi_broke(GW_API_CUDART, GWI_cudaErrorNoKernelImageForDevice,
-                  dropped ? "toolkit-dropped-gpu" : "toolkit-older-than-gpu",
+        gwi_broke(dropped ? GWI_RULE_TOOLKIT_DROPPED_GPU : GWI_RULE_TOOLKIT_OLDER_THAN_GPU,
                   "%s (%s) is sm_%u, and the toolkit in %s is CUDA %d.%d, which %s", gpu->id,
                   gpu->name, gpu->capability, toolkit->folder, GWI_CUDA_VERSION(toolkit->version),
                   dropped ? "no longer builds for it" : "is older than it");

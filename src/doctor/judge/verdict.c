@@ -37,8 +37,8 @@ static void judge_settings(const gwi_own_settings *settings, gwi_verdict *verdic
     gwi_add_warning(verdict, settings->cupti);
     if (!settings->plans_failures)
         return;
-    gw_status status = gwi_broke(GW_API_GPUWHY, GW_INVALID_SETTING, "failures-planned",
-                                 "GPUWHY_FAIL is set, so calls fail on purpose");
+    gw_status status =
+        gwi_broke(GWI_RULE_FAILURES_PLANNED, "GPUWHY_FAIL is set, so calls fail on purpose");
     gw_set(status, GW_FIELD_WHAT, "one of gpuwhy's environment variables is meant for tests");
     gwi_add_warning(verdict, gwi_fix(status, "unset GPUWHY_FAIL, unless this is a test"));
 }

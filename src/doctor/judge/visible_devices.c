@@ -1,8 +1,8 @@
 #include "doctor/judge/visible_devices.h"
 
 #include "base/ascii.h"
+#include "catalog/codes.h"
 #include "doctor/judge/machine_queries.h"
-#include "rules/codes.h"
 #include "rules/rule.h"
 
 #include <stdlib.h>
@@ -95,7 +95,7 @@ bool gwi_blame_visible_devices(gw_status failure, const gwi_machine *machine) {
                     value);
     else
         return false;
-    say_what_to_set(gw_set(failure, GW_FIELD_RULE, "cuda-visible-devices"), machine);
+    say_what_to_set(gwi_set_rule(failure, GWI_RULE_CUDA_VISIBLE_DEVICES), machine);
     return true;
 }
 
@@ -107,7 +107,7 @@ gw_status gwi_check_visible_devices(const gwi_machine *machine) {
     if (!found.bad || !*found.bad || *found.bad == '-' || machine->cuda.count > found.valid)
         return gw_ok();
     return say_what_to_set(
-        gwi_broke(GW_API_GPUWHY, GW_NO_SUCH_DEVICE, "cuda-visible-devices",
+        gwi_broke(GWI_RULE_CUDA_VISIBLE_DEVICES,
                   "CUDA_VISIBLE_DEVICES is \"%s\"; \"%.*s\" names no GPU, so CUDA stops there and "
                   "has %zu",
                   machine->visible_devices.value, found.bad_length, found.bad, machine->cuda.count),

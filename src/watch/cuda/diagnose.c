@@ -1,10 +1,11 @@
 #include "watch/cuda/diagnose.h"
 
+#include "catalog/codes.h"
 #include "error/amend.h"
 #include "error/fault.h"
 #include "error/status.h"
-#include "rules/codes.h"
 #include "rules/memory.h"
+#include "rules/rule.h"
 #include "watch/cuda/driver.h"
 #include "watch/cuda/questions.h"
 #include "watch/cuda/rules/calls.h"
@@ -123,7 +124,7 @@ gw_status gwi_diagnose_cuda(const gwi_cuda_call *call, const char *reason, gwi_s
     gw_get(status, GW_FIELD_CALL, function, sizeof function);
     *severity = echoes || gwi_is_cuda_probe(function, call->code) ? GWI_PROBE : GWI_ERROR;
     if (echoes)
-        gwi_add_why(gw_set(status, GW_FIELD_RULE, "earlier-fault"),
+        gwi_add_why(gwi_set_rule(status, GWI_RULE_EARLIER_FAULT),
                     "this only repeats an earlier fault, which left the context unusable");
     else
         explain(status, call, kernel, &answers);

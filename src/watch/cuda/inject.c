@@ -48,10 +48,10 @@ static gw_status over_the_limit(const char *call, uint64_t size) {
     size_t free_bytes = 0, total = 0;
     gwi_ask_cuda_memory(&free_bytes, &total);
     shrink(&free_bytes, &total);
-    gw_status status =
-        gwi_broke(GW_API_CUDA, gw_entry_by_name("CUDA_ERROR_OUT_OF_MEMORY")->code, "memory-limit",
-                  "the call asked for %s, and %s are free of the %s that --memory-limit allows",
-                  gwi_size(size).text, gwi_size(free_bytes).text, gwi_size(total).text);
+    gw_status status = gwi_broke_as(
+        GW_API_CUDA, gw_entry_by_name("CUDA_ERROR_OUT_OF_MEMORY")->code, GWI_RULE_MEMORY_LIMIT,
+        "the call asked for %s, and %s are free of the %s that --memory-limit allows",
+        gwi_size(size).text, gwi_size(free_bytes).text, gwi_size(total).text);
     gw_set_fact_uint(gw_set_fact_uint(status, "free", free_bytes), "limit", total);
     gw_set_fact_uint(gw_set_fact(status, "injected", "--memory-limit"), "used", total - free_bytes);
     return gwi_fix(gw_set(status, GW_FIELD_CALL, "%s", call),
@@ -101,7 +101,7 @@ void gwi_cannot_tamper_with_cuda(void) {
     if (!wish)
         return;
     gw_status status =
-        gwi_broke(GW_API_GPUWHY, GW_INVALID_SETTING, "needs-cupti",
+        gwi_broke(GWI_RULE_NEEDS_CUPTI,
                   "`%s` has no effect on CUDA in this process, since CUPTI is not "
                   "installed, is turned off, did not start, or was left to another user of it",
                   wish);

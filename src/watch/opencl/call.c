@@ -105,19 +105,17 @@ void gwi_cl_fail(gwi_cl_call *call, gw_status mistake) {
         add_memory_in_use(call, status);
     gw_set_fact(gw_set(status, GW_FIELD_CALL, "%s", call->name), "driver_log",
                 call->driver_message);
-    char rule[32];
-    gw_get(status, GW_FIELD_RULE, rule, sizeof rule);
     gwi_attempt attempt = attempt_of(call);
-    gwi_severity severity = gwi_cl_released_null(call->name, rule) ? GWI_WARNING : GWI_ERROR;
-    if (strcmp(rule, "earlier-launch") == 0 || strcmp(rule, "event-failed") == 0)
+    gwi_severity severity = gwi_cl_released_null(call->name, status) ? GWI_WARNING : GWI_ERROR;
+    if (gwi_has_rule(status, GWI_RULE_EARLIER_LAUNCH) ||
+        gwi_has_rule(status, GWI_RULE_EVENT_FAILED))
         gwi_report(status, GWI_ERROR); /* the call only noticed it */
     else
         gwi_report_attempt(status, call->harmless ? GWI_PROBE : severity, &attempt);
 }
 
 static gw_status message_alone(const char *message) {
-    gw_status status = gwi_broke(GW_API_GPUWHY, GW_DRIVER_MESSAGE, "context-callback",
-                                 "the driver says: %s", message);
+    gw_status status = gwi_broke(GWI_RULE_CONTEXT_CALLBACK, "the driver says: %s", message);
     return current ? gw_set(status, GW_FIELD_CALL, "%s", current->name) : status;
 }
 

@@ -2,8 +2,8 @@
 #include "base/numbers.h"
 #include "watch/opencl/facts.h"
 
+#include "catalog/codes.h"
 #include "error/platform.h"
-#include "rules/codes.h"
 #include "rules/setup.h"
 #include "watch/opencl/rules/queues.h"
 

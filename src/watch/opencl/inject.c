@@ -47,7 +47,7 @@ static gw_status check_limit(cl_context context, uint64_t size, uint64_t used) {
     if (gw_failed(status))
         return gwi_add_why(gw_set_fact(status, "injected", "--memory-limit"),
                            "--memory-limit has set that limit");
-    status = gwi_cl_broke(CL_MEM_OBJECT_ALLOCATION_FAILURE, "memory-limit",
+    status = gwi_broke_as(GW_API_OPENCL, CL_MEM_OBJECT_ALLOCATION_FAILURE, GWI_RULE_MEMORY_LIMIT,
                           "the call asked for %s, and the process holds %s of the %s that "
                           "--memory-limit allows, which leaves %s",
                           gwi_size(size).text, gwi_size(used).text, gwi_size(limit).text,

@@ -60,7 +60,7 @@ static cl_int refuse_second_loader(const cl_icd_dispatch *next) {
     gwi_module_at((uintptr_t)gwi_cl_next.clGetPlatformIDs, &first);
     gwi_module_at((uintptr_t)next->clGetPlatformIDs, &second);
     gw_status status =
-        gwi_broke(GW_API_GPUWHY, GW_CANNOT_WATCH, "opencl-second-loader",
+        gwi_broke(GWI_RULE_OPENCL_SECOND_LOADER,
                   "the process has two OpenCL loaders; calls through %s are watched, and those "
                   "through %s are not",
                   first.name, second.name);

@@ -11,10 +11,19 @@ ROOT = Path(__file__).resolve().parents[3]
 sys.path.insert(0, str(ROOT / "tools"))
 
 import catalog  # noqa: E402
+import rules  # noqa: E402
 
 ENTRIES, GUIDES = catalog.read_catalog()
 SOURCES = tomllib.loads(Path(__file__).with_name("sources.toml").read_text())
-ADVISING_FOLDERS = ("rules", "doctor", "scan")
+ADVISING_FILES = (
+    "rules/*.c",
+    "inject/*.c",
+    "move/rules.c",
+    "doctor/**/*.c",
+    "match/*.c",
+    "scan/**/*.c",
+    "watch/*/rules/*.c",
+)
 
 STRING = r'"(?:\\.|[^"\\\n])*"'
 C_TOKEN = re.compile(rf"/\*.*?\*/|//[^\n]*|'(?:\\.|[^'\\])+'|((?:{STRING}\s*)+)", re.DOTALL)
@@ -41,11 +50,12 @@ def texts() -> list[tuple[str, str]]:
     """Return where each piece of advice stands, and its words."""
     found = [(entry.name, f"{entry.what}; {entry.fix}") for entry in ENTRIES]
     found += [(f"{guide.name}.md", without_fences(guide.text)) for guide in GUIDES]
+    found += [(rule.name, f"{rule.meaning}; {rule.fix}") for rule in rules.read_rules(ENTRIES)]
     for path in sorted((catalog.CATALOG / "logs").glob("*.toml")):
         fixes = re.findall(rf"(?m)^fix\b.* = ({STRING})$", path.read_text())
         found += [(path.name, fix) for fix in fixes]
-    for folder in ADVISING_FOLDERS:
-        for path in sorted((ROOT / "src" / folder).rglob("*.c")):
+    for pattern in ADVISING_FILES:
+        for path in sorted((ROOT / "src").glob(pattern)):
             found += [(path.name, text) for text in sentences_of(path.read_text())]
     return found
 

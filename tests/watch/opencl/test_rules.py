@@ -126,7 +126,10 @@ class Names(unittest.TestCase):
     )
 
     def test_each_rule_has_a_case(self):
-        written = names(r'broke\([^";\\]*"([a-z-]+)"', ROOT.glob("src/watch/opencl/rules/*.c"))
+        written = {
+            it.lower().replace("_", "-")
+            for it in names(r"GWI_RULE_(\w+)", ROOT.glob("src/watch/opencl/rules/*.c"))
+        }
         self.assertIn("handle-null", written)
         self.assertEqual(written - self.tested, set())
 

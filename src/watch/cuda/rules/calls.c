@@ -6,10 +6,6 @@
 
 #include <string.h>
 
-static gw_status under_rule(gw_status failure, const char *rule) {
-    return gw_set(failure, GW_FIELD_RULE, "%s", rule);
-}
-
 static gw_status fix_negative_size(gw_status failure, uint64_t size) {
     return gwi_fix(failure, "check how the size is computed: as a signed number it is %" PRId64,
                    (int64_t)size);
@@ -20,7 +16,7 @@ gw_status gwi_explain_cuda_allocation(gw_status failure, uint64_t size, uint64_t
     gw_set_fact_uint(failure, "requested", size);
     gw_set_fact_uint(failure, "free", free_bytes);
     gw_set_fact_uint(failure, "total", total);
-    gwi_add_why(under_rule(failure, "cuda-out-of-memory"),
+    gwi_add_why(gwi_set_rule(failure, GWI_RULE_CUDA_OUT_OF_MEMORY),
                 "the call asked for %s, and %s of the device's %s are free", gwi_size(size).text,
                 gwi_size(free_bytes).text, gwi_size(total).text);
     if (size > INT64_MAX)
@@ -39,7 +35,7 @@ gw_status gwi_explain_cuda_allocation(gw_status failure, uint64_t size, uint64_t
 }
 
 gw_status gwi_explain_cuda_host_allocation(gw_status failure, uint64_t size) {
-    gw_set_fact_uint(under_rule(failure, "cuda-host-memory"), "requested", size);
+    gw_set_fact_uint(gwi_set_rule(failure, GWI_RULE_CUDA_HOST_MEMORY), "requested", size);
     gwi_add_why(failure, "the call asked for %s of pinned or managed memory, which the host backs",
                 gwi_size(size).text);
     if (size > INT64_MAX)
@@ -52,7 +48,7 @@ gw_status gwi_explain_cuda_host_allocation(gw_status failure, uint64_t size) {
 gw_status gwi_explain_cuda_release(gw_status failure, uint64_t address, uint64_t start) {
     if (start == address)
         return failure;
-    under_rule(failure, "cuda-free-pointer");
+    gwi_set_rule(failure, GWI_RULE_CUDA_FREE_POINTER);
     if (start == 0)
         return gwi_fix(
             gwi_add_why(failure, "%#" PRIx64 " lies in no live allocation of CUDA's", address),
@@ -66,7 +62,7 @@ gw_status gwi_explain_cuda_ordinal(gw_status failure, int ordinal, int count,
                                    const char *visible_devices) {
     if (count < 1 || (ordinal >= 0 && ordinal < count))
         return failure;
-    gwi_add_why(under_rule(failure, "cuda-device-ordinal"),
+    gwi_add_why(gwi_set_rule(failure, GWI_RULE_CUDA_DEVICE_ORDINAL),
                 "device %d was asked for, and the process sees %d device%s", ordinal, count,
                 gwi_plural((uint64_t)count));
     if (visible_devices)
@@ -77,7 +73,7 @@ gw_status gwi_explain_cuda_ordinal(gw_status failure, int ordinal, int count,
 }
 
 gw_status gwi_explain_cuda_kernel_name(gw_status failure, const char *name) {
-    gw_set_fact(under_rule(failure, "cuda-kernel-name"), "kernel", name);
+    gw_set_fact(gwi_set_rule(failure, GWI_RULE_CUDA_KERNEL_NAME), "kernel", name);
     gwi_add_why(failure, "the module has no kernel \"%s\"", name);
     return gwi_fix(failure,
                    "%scompare the name with those that `cuobjdump -symbols` lists, or with "
@@ -93,7 +89,7 @@ gw_status gwi_blame_blocking_launch(gw_status failure, const char *kernel) {
     if (!kernel)
         gwi_fix(failure,
                 "under PyTorch, JAX or CuPy, set GPUWHY_CUPTI=1 to get the kernel's name; %s", fix);
-    gw_set_fact(under_rule(failure, "kernel-fault"), "kernel", kernel);
+    gw_set_fact(gwi_set_rule(failure, GWI_RULE_KERNEL_FAULT), "kernel", kernel);
     return gwi_add_why(failure,
                        "each launch waits for its kernel, and the fault came while this "
                        "one waited%s%s",
@@ -103,7 +99,7 @@ gw_status gwi_blame_blocking_launch(gw_status failure, const char *kernel) {
 gw_status gwi_blame_unseen_launches(gw_status failure) {
     char fix[512];
     gw_get(failure, GW_FIELD_FIX, fix, sizeof fix);
-    gwi_add_why(under_rule(failure, "earlier-launch"),
+    gwi_add_why(gwi_set_rule(failure, GWI_RULE_EARLIER_LAUNCH),
                 "the launches before it are not known, since CUPTI is not in use");
     return gwi_fix(
         failure,

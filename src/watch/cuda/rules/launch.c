@@ -9,8 +9,6 @@ enum {
     WARP = 32
 };
 
-#define broke(kernel, ...) gwi_kernel_broke(GW_API_CUDA, 0, kernel, __VA_ARGS__)
-
 typedef struct sides_text {
     char text[40];
 } sides_text;
@@ -64,12 +62,13 @@ static gw_status check_not_empty(const char *kernel, const gwi_cuda_shape *shape
     for (int d = 0; d < 3; d++) {
         if (shape->grid[d] == 0)
             return gwi_fix(
-                broke(kernel, "launch-empty", "gridDim.%c = 0, and must be at least 1", 'x' + d),
+                gwi_kernel_broke(GWI_RULE_LAUNCH_EMPTY, GW_API_CUDA, kernel,
+                                 "gridDim.%c = 0, and must be at least 1", 'x' + d),
                 "skip the launch when there is no work; if the grid comes from a division, round "
                 "it up: (n + block - 1) / block");
         if (shape->block[d] == 0)
-            return gwi_fix(broke(kernel, "launch-empty-group",
-                                 "blockDim.%c = 0, and must be at least 1", 'x' + d),
+            return gwi_fix(gwi_kernel_broke(GWI_RULE_LAUNCH_EMPTY_GROUP, GW_API_CUDA, kernel,
+                                            "blockDim.%c = 0, and must be at least 1", 'x' + d),
                            "give 1 for a dimension that the kernel does not use");
     }
     return gw_ok();
@@ -81,11 +80,11 @@ static gw_status check_block(const char *kernel, const gwi_cuda_shape *shape,
     bool own = limits->knows_kernel && limits->kernel_threads < limits->threads;
     uint64_t most = own ? limits->kernel_threads : limits->threads;
     if (threads > most) {
-        gw_status status = broke(kernel, "launch-group-limit",
-                                 "a block of %s = %" PRIu64 " threads exceeds %s limit of %" PRIu64
-                                 " (maxThreadsPerBlock)",
-                                 spelled(shape->block).text, threads,
-                                 own ? "this kernel's" : "the device's", most);
+        gw_status status = gwi_kernel_broke(
+            GWI_RULE_LAUNCH_GROUP_LIMIT, GW_API_CUDA, kernel,
+            "a block of %s = %" PRIu64 " threads exceeds %s limit of %" PRIu64
+            " (maxThreadsPerBlock)",
+            spelled(shape->block).text, threads, own ? "this kernel's" : "the device's", most);
         if (own)
             gwi_add_why(status,
                         "that comes from its __launch_bounds__, or from its %" PRIu64
@@ -96,10 +95,10 @@ static gw_status check_block(const char *kernel, const gwi_cuda_shape *shape,
     for (int d = 0; d < 3; d++) {
         if (shape->block[d] <= limits->block[d])
             continue;
-        gw_status status = broke(kernel, "launch-group-side-limit",
-                                 "blockDim.%c = %" PRIu32 " exceeds the device's limit of %" PRIu64
-                                 " (maxThreadsDim)",
-                                 'x' + d, shape->block[d], limits->block[d]);
+        gw_status status = gwi_kernel_broke(
+            GWI_RULE_LAUNCH_GROUP_SIDE_LIMIT, GW_API_CUDA, kernel,
+            "blockDim.%c = %" PRIu32 " exceeds the device's limit of %" PRIu64 " (maxThreadsDim)",
+            'x' + d, shape->block[d], limits->block[d]);
         gwi_over_limit(status, shape->block[d], limits->block[d]);
         return with_working_shape(status, shape, limits, most);
     }
@@ -111,10 +110,10 @@ static gw_status check_grid(const char *kernel, const gwi_cuda_shape *shape,
     for (int d = 0; d < 3; d++) {
         if (shape->grid[d] <= limits->grid[d])
             continue;
-        gw_status status = broke(kernel, "launch-grid-limit",
-                                 "gridDim.%c = %" PRIu32 " exceeds the device's limit of %" PRIu64
-                                 " (maxGridSize)",
-                                 'x' + d, shape->grid[d], limits->grid[d]);
+        gw_status status = gwi_kernel_broke(
+            GWI_RULE_LAUNCH_GRID_LIMIT, GW_API_CUDA, kernel,
+            "gridDim.%c = %" PRIu32 " exceeds the device's limit of %" PRIu64 " (maxGridSize)",
+            'x' + d, shape->grid[d], limits->grid[d]);
         gwi_over_limit(status, shape->grid[d], limits->grid[d]);
         if (shape->grid[d] > INT32_MAX)
             return gwi_fix(status,
@@ -131,11 +130,11 @@ static gw_status check_grid(const char *kernel, const gwi_cuda_shape *shape,
 static gw_status check_shared(const char *kernel, uint64_t dynamic, const gwi_cuda_limits *limits) {
     uint64_t own = limits->knows_kernel ? limits->static_shared : 0;
     if (gwi_sum(own, dynamic) > limits->shared) {
-        gw_status status =
-            broke(kernel, "launch-local-memory",
-                  "%" PRIu64 " bytes of dynamic shared memory exceed the device's limit of %" PRIu64
-                  " for a block (sharedMemPerBlockOptin)",
-                  dynamic, limits->shared);
+        gw_status status = gwi_kernel_broke(
+            GWI_RULE_LAUNCH_LOCAL_MEMORY, GW_API_CUDA, kernel,
+            "%" PRIu64 " bytes of dynamic shared memory exceed the device's limit of %" PRIu64
+            " for a block (sharedMemPerBlockOptin)",
+            dynamic, limits->shared);
         if (own > 0)
             gwi_add_why(status, "the kernel's own variables take %" PRIu64 " of that", own);
         return gwi_fix(gwi_over_limit(status, gwi_sum(own, dynamic), limits->shared),
@@ -144,11 +143,11 @@ static gw_status check_shared(const char *kernel, uint64_t dynamic, const gwi_cu
     }
     if (!limits->knows_kernel || dynamic <= limits->dynamic_shared)
         return gw_ok();
-    gw_status status =
-        broke(kernel, "launch-shared-opt-in",
-              "%" PRIu64 " bytes of dynamic shared memory exceed this kernel's limit of %" PRIu64
-              " (maxDynamicSharedSizeBytes), which the device lets it raise",
-              dynamic, limits->dynamic_shared);
+    gw_status status = gwi_kernel_broke(
+        GWI_RULE_LAUNCH_SHARED_OPT_IN, GW_API_CUDA, kernel,
+        "%" PRIu64 " bytes of dynamic shared memory exceed this kernel's limit of %" PRIu64
+        " (maxDynamicSharedSizeBytes), which the device lets it raise",
+        dynamic, limits->dynamic_shared);
     return gwi_fix(gwi_over_limit(status, dynamic, limits->dynamic_shared),
                    "before the launch, call `cudaFuncSetAttribute(%s, "
                    "cudaFuncAttributeMaxDynamicSharedMemorySize, %" PRIu64 ")`, or in the driver "

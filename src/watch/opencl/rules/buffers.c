@@ -13,9 +13,8 @@ enum {
 };
 
 static gw_status exclusive(cl_mem_flags clashing, const char *fix) {
-    return gwi_fix(gwi_cl_broke(CL_INVALID_VALUE, "memory-flags",
-                                "flags has %s, which exclude each other",
-                                gwi_cl_memory_flags(clashing).text),
+    return gwi_fix(gwi_broke(GWI_RULE_MEMORY_FLAGS, "flags has %s, which exclude each other",
+                             gwi_cl_memory_flags(clashing).text),
                    "%s", fix);
 }
 
@@ -32,9 +31,8 @@ gw_status gwi_cl_check_flags(cl_mem_flags flags) {
                          "use CL_MEM_USE_HOST_PTR alone to work in your own memory, or leave it "
                          "out to have the driver allocate");
     if (flags & CL_MEM_SVM_ATOMICS && !(flags & CL_MEM_SVM_FINE_GRAIN_BUFFER))
-        return gwi_fix(gwi_cl_broke(CL_INVALID_VALUE, "memory-flags",
-                                    "flags has CL_MEM_SVM_ATOMICS without "
-                                    "CL_MEM_SVM_FINE_GRAIN_BUFFER"),
+        return gwi_fix(gwi_broke(GWI_RULE_MEMORY_FLAGS, "flags has CL_MEM_SVM_ATOMICS without "
+                                                        "CL_MEM_SVM_FINE_GRAIN_BUFFER"),
                        "add CL_MEM_SVM_FINE_GRAIN_BUFFER, or leave CL_MEM_SVM_ATOMICS out");
     return gw_ok();
 }
@@ -42,9 +40,9 @@ gw_status gwi_cl_check_flags(cl_mem_flags flags) {
 gw_status gwi_cl_check_known_flags(cl_mem_flags flags, cl_mem_flags known) {
     if ((flags & ~known) == 0)
         return gw_ok();
-    return gwi_fix(gwi_cl_broke(CL_INVALID_VALUE, "memory-flags-unknown",
-                                "flags has %s, which this call does not take in core OpenCL",
-                                gwi_cl_memory_flags(flags & ~known).text),
+    return gwi_fix(gwi_broke(GWI_RULE_MEMORY_FLAGS_UNKNOWN,
+                             "flags has %s, which this call does not take in core OpenCL",
+                             gwi_cl_memory_flags(flags & ~known).text),
                    "leave that out, and see that the arguments are in order; this call takes %s",
                    gwi_cl_memory_flags(known).text);
 }
@@ -54,10 +52,10 @@ gw_status gwi_cl_check_flags_and_size(cl_mem_flags flags, uint64_t size) {
     cl_mem_flags access = size & KERNEL_ACCESS;
     if (flags <= known || (size & ~known) != 0 || access == 0 || gwi_has_several_bits(access))
         return gw_ok();
-    return gwi_fix(gwi_cl_broke(CL_INVALID_VALUE, "memory-flags-unknown",
-                                "flags is %" PRIu64 ", which has bits that core OpenCL does not "
-                                "take, and size is %" PRIu64 ", which as flags would be %s",
-                                (uint64_t)flags, size, gwi_cl_memory_flags(size).text),
+    return gwi_fix(gwi_broke(GWI_RULE_MEMORY_FLAGS_UNKNOWN,
+                             "flags is %" PRIu64 ", which has bits that core OpenCL does not "
+                             "take, and size is %" PRIu64 ", which as flags would be %s",
+                             (uint64_t)flags, size, gwi_cl_memory_flags(size).text),
                    "if the two are swapped, put the flags first and then the size; or else pass "
                    "only CL_MEM_ flags that this call takes");
 }
@@ -76,30 +74,25 @@ gw_status gwi_cl_check_host_pointer(cl_mem_flags flags, bool given) {
     if (given == (needing != 0))
         return gw_ok();
     if (given)
-        return gwi_fix(gwi_cl_broke(CL_INVALID_HOST_PTR, "host-pointer",
-                                    "host_ptr is not NULL, but flags (%s) has neither "
-                                    "CL_MEM_COPY_HOST_PTR nor CL_MEM_USE_HOST_PTR",
-                                    gwi_cl_memory_flags(flags).text),
+        return gwi_fix(gwi_broke(GWI_RULE_HOST_POINTER,
+                                 "host_ptr is not NULL, but flags (%s) has neither "
+                                 "CL_MEM_COPY_HOST_PTR nor CL_MEM_USE_HOST_PTR",
+                                 gwi_cl_memory_flags(flags).text),
                        "add CL_MEM_COPY_HOST_PTR to start with a copy of that data, or pass NULL");
-    return gwi_fix(gwi_cl_broke(CL_INVALID_HOST_PTR, "host-pointer",
-                                "flags has %s, but host_ptr is NULL",
-                                gwi_cl_memory_flags(needing).text),
+    return gwi_fix(gwi_broke(GWI_RULE_HOST_POINTER, "flags has %s, but host_ptr is NULL",
+                             gwi_cl_memory_flags(needing).text),
                    "pass the data as host_ptr, or leave %s out", gwi_cl_memory_flags(needing).text);
 }
 
 gw_status gwi_cl_check_buffer_size(uint64_t size, uint64_t limit) {
     if (size == 0)
-        return gwi_fix(
-            gwi_cl_broke(CL_INVALID_BUFFER_SIZE, "buffer-empty",
-                         "size is 0, and OpenCL has no empty buffers"),
-            "skip the work when the input is empty, or allocate 1 byte; a kernel takes a "
-            "NULL cl_mem for a buffer that it does not use");
+        return gwi_broke(GWI_RULE_BUFFER_EMPTY, "size is 0, and OpenCL has no empty buffers");
     if (size <= limit)
         return gw_ok();
-    gw_status status = gwi_cl_broke(CL_INVALID_BUFFER_SIZE, "buffer-size-limit",
-                                    "size = %" PRIu64 " (%s) exceeds the limit of %" PRIu64
-                                    " (%s) for one buffer (CL_DEVICE_MAX_MEM_ALLOC_SIZE)",
-                                    size, gwi_size(size).text, limit, gwi_size(limit).text);
+    gw_status status = gwi_broke(GWI_RULE_BUFFER_SIZE_LIMIT,
+                                 "size = %" PRIu64 " (%s) exceeds the limit of %" PRIu64
+                                 " (%s) for one buffer (CL_DEVICE_MAX_MEM_ALLOC_SIZE)",
+                                 size, gwi_size(size).text, limit, gwi_size(limit).text);
     gw_set_fact_uint(gw_set_fact_uint(status, "requested", size), "max", limit);
     if (size > INT64_MAX)
         return gwi_fix(status,
@@ -111,9 +104,9 @@ gw_status gwi_cl_check_buffer_size(uint64_t size, uint64_t limit) {
 
 gw_status gwi_cl_check_inherited_flags(cl_mem_flags flags, const gwi_cl_memory *parent) {
     if (flags & HOST_POINTER)
-        return gwi_fix(gwi_cl_broke(CL_INVALID_VALUE, "inherited-flags",
-                                    "flags has %s, but the memory comes from %s",
-                                    gwi_cl_memory_flags(flags & HOST_POINTER).text, parent->role),
+        return gwi_fix(gwi_broke(GWI_RULE_INHERITED_FLAGS,
+                                 "flags has %s, but the memory comes from %s",
+                                 gwi_cl_memory_flags(flags & HOST_POINTER).text, parent->role),
                        "leave that out: it is inherited; flags may be 0");
     cl_mem_flags kernel = parent->flags & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY);
     cl_mem_flags host = parent->flags & HOST_ACCESS;
@@ -121,10 +114,9 @@ gw_status gwi_cl_check_inherited_flags(cl_mem_flags flags, const gwi_cl_memory *
                          (host ? flags & HOST_ACCESS & ~(host | CL_MEM_HOST_NO_ACCESS) : 0);
     if (wider == 0)
         return gw_ok();
-    return gwi_fix(gwi_cl_broke(CL_INVALID_VALUE, "inherited-flags",
-                                "flags has %s, but %s was created with %s",
-                                gwi_cl_memory_flags(wider).text, parent->role,
-                                gwi_cl_memory_flags(kernel | host).text),
+    return gwi_fix(gwi_broke(GWI_RULE_INHERITED_FLAGS, "flags has %s, but %s was created with %s",
+                             gwi_cl_memory_flags(wider).text, parent->role,
+                             gwi_cl_memory_flags(kernel | host).text),
                    "pass 0 to inherit the access, or create the parent with the wider one");
 }
 
@@ -132,9 +124,9 @@ gw_status gwi_cl_check_parent(const gwi_cl_memory *parent) {
     if (!parent->is_part)
         return gw_ok();
     uint64_t start = parent->extent.start;
-    gw_status status = gwi_cl_broke(
-        CL_INVALID_MEM_OBJECT, "sub-buffer-parent",
-        "%s is itself a sub-buffer, at offset %" PRIu64 " of its parent", parent->role, start);
+    gw_status status = gwi_broke(GWI_RULE_SUB_BUFFER_PARENT,
+                                 "%s is itself a sub-buffer, at offset %" PRIu64 " of its parent",
+                                 parent->role, start);
     if (start == 0)
         return gwi_fix(status, "make the sub-buffer from that parent");
     return gwi_fix(
@@ -146,10 +138,10 @@ gw_status gwi_cl_check_origin(const char *role, uint64_t origin, cl_uint alignme
     if (unit == 0 || origin % unit == 0)
         return gw_ok();
     gw_status status =
-        gwi_cl_broke(CL_MISALIGNED_SUB_BUFFER_OFFSET, "sub-buffer-alignment",
-                     "%s starts at byte %" PRIu64 ", which is not a multiple of %" PRIu64
-                     " (CL_DEVICE_MEM_BASE_ADDR_ALIGN, %u bits)",
-                     role, origin, unit, alignment_bits);
+        gwi_broke(GWI_RULE_SUB_BUFFER_ALIGNMENT,
+                  "%s starts at byte %" PRIu64 ", which is not a multiple of %" PRIu64
+                  " (CL_DEVICE_MEM_BASE_ADDR_ALIGN, %u bits)",
+                  role, origin, unit, alignment_bits);
     return gwi_fix(gwi_over_limit(status, origin, unit),
                    "start it at %" PRIu64 " or %" PRIu64
                    ", or pass the whole buffer and the offset "
@@ -158,9 +150,8 @@ gw_status gwi_cl_check_origin(const char *role, uint64_t origin, cl_uint alignme
 }
 
 static gw_status wrong_type(const gwi_cl_memory *memory, const char *wanted) {
-    gw_status status =
-        gwi_cl_broke(CL_INVALID_MEM_OBJECT, "memory-type", "%s is a %s, and must be %s",
-                     memory->role, gwi_cl_name(memory->type).text, wanted);
+    gw_status status = gwi_broke(GWI_RULE_MEMORY_TYPE, "%s is a %s, and must be %s", memory->role,
+                                 gwi_cl_name(memory->type).text, wanted);
     return gwi_fix(status, "pass %s there, or use the form of this call for %s", wanted,
                    memory->type == CL_MEM_OBJECT_BUFFER ? "buffers"
                    : memory->type == CL_MEM_OBJECT_PIPE ? "pipes"
@@ -225,9 +216,9 @@ gw_status gwi_cl_check_host_access(const gwi_cl_memory *memory, bool reads, bool
         return gw_ok();
     gwi_cl_words flag = gwi_cl_memory_flags(forbidding);
     return gwi_fix(
-        gwi_cl_broke(CL_INVALID_OPERATION, "host-access",
-                     "%s was created with %s, so the host may not %s it", memory->role, flag.text,
-                     reads && forbidding != CL_MEM_HOST_READ_ONLY ? "read" : "write"),
+        gwi_broke(GWI_RULE_HOST_ACCESS, "%s was created with %s, so the host may not %s it",
+                  memory->role, flag.text,
+                  reads && forbidding != CL_MEM_HOST_READ_ONLY ? "read" : "write"),
         "create it without %s, or copy through a buffer that the host may use", flag.text);
 }
 
@@ -238,7 +229,7 @@ gw_status gwi_cl_check_copy_overlap(const gwi_cl_memory *from, uint64_t from_sta
     if (from->extent.allocation != to->extent.allocation || distance >= size)
         return gw_ok();
     gw_status status =
-        gwi_cl_broke(CL_MEM_COPY_OVERLAP, "overlap",
+        gwi_cl_broke(CL_MEM_COPY_OVERLAP, GWI_RULE_OVERLAP,
                      "the %" PRIu64 " byte%s from offset %" PRIu64 " and those from offset %" PRIu64
                      " overlap by %" PRIu64 " in the same %s",
                      size, gwi_plural(size), source, target, size - distance,
@@ -255,20 +246,17 @@ gw_status gwi_cl_check_copy_overlap(const gwi_cl_memory *from, uint64_t from_sta
 gw_status gwi_cl_check_pattern(uint64_t pattern_size, const char *start_role, uint64_t start,
                                uint64_t size) {
     if (pattern_size == 0 || pattern_size > LARGEST_PATTERN || gwi_has_several_bits(pattern_size))
-        return gwi_fix(gwi_cl_broke(CL_INVALID_VALUE, "fill-pattern",
-                                    "pattern_size is %" PRIu64
-                                    ", and must be a power of two from 1 to 128",
-                                    pattern_size),
-                       "pass the size of one value: 1, 2, 4, 8, 16, 32, 64 or 128; a vector of 3 "
-                       "takes as much as one of 4, and any other pattern needs a kernel");
+        return gwi_broke(GWI_RULE_FILL_PATTERN,
+                         "pattern_size is %" PRIu64 ", and must be a power of two from 1 to 128",
+                         pattern_size);
     bool start_fits = start % pattern_size == 0;
     uint64_t value = start_fits ? size : start;
     if (value % pattern_size == 0)
         return gw_ok();
     const char *role = start_fits ? "size" : start_role;
-    gw_status status = gwi_cl_broke(CL_INVALID_VALUE, "fill-alignment",
-                                    "%s = %" PRIu64 " is not a multiple of pattern_size = %" PRIu64,
-                                    role, value, pattern_size);
+    gw_status status = gwi_broke(GWI_RULE_FILL_ALIGNMENT,
+                                 "%s = %" PRIu64 " is not a multiple of pattern_size = %" PRIu64,
+                                 role, value, pattern_size);
     uint64_t multiple = value < pattern_size ? pattern_size : value - value % pattern_size;
     if (start_fits)
         return gwi_fix(status,
@@ -282,8 +270,8 @@ gw_status gwi_cl_check_map_flags(cl_map_flags flags) {
     bool invalidates = flags & CL_MAP_WRITE_INVALIDATE_REGION;
     if (flags < 2 * CL_MAP_WRITE_INVALIDATE_REGION && !(invalidates && gwi_has_several_bits(flags)))
         return gw_ok();
-    gw_status status = gwi_cl_broke(
-        CL_INVALID_VALUE, "map-flags", "map_flags is %#" PRIx64 ", %s", (uint64_t)flags,
+    gw_status status = gwi_broke(
+        GWI_RULE_MAP_FLAGS, "map_flags is %#" PRIx64 ", %s", (uint64_t)flags,
         flags < 2 * CL_MAP_WRITE_INVALIDATE_REGION
             ? "which joins CL_MAP_WRITE_INVALIDATE_REGION with CL_MAP_READ or CL_MAP_WRITE"
             : "which has bits that are no CL_MAP_ flags");
@@ -298,24 +286,23 @@ gw_status gwi_cl_check_migration_flags(cl_mem_migration_flags flags) {
 }
 
 gw_status gwi_cl_still_mapped(const char *role, cl_uint map_count) {
-    return gwi_fix(gwi_cl_broke(CL_INVALID_OPERATION, "map-overlap",
-                                "%s still has %u mapping%s, and a region that is mapped for "
-                                "writing may overlap no other",
-                                role, map_count, gwi_plural(map_count)),
-                   "call clEnqueueUnmapMemObject first, or map regions that do not overlap");
+    return gwi_broke(GWI_RULE_MAP_OVERLAP,
+                     "%s still has %u mapping%s, and a region that is mapped for "
+                     "writing may overlap no other",
+                     role, map_count, gwi_plural(map_count));
 }
 
 gw_status gwi_cl_not_mapped(const void *pointer, cl_uint map_count, const void *latest) {
     /* rusticl counts no mappings, so a count of 0 says little once the object has been mapped. */
     gw_status status =
         map_count == 0 && !latest
-            ? gwi_cl_broke(CL_INVALID_VALUE, "unmap-pointer",
-                           "memobj is not mapped: its CL_MEM_MAP_COUNT is 0, and mapped_ptr is %p",
-                           pointer)
-            : gwi_cl_broke(CL_INVALID_VALUE, "unmap-pointer",
-                           "mapped_ptr is %p, and the driver has no mapping of memobj that starts "
-                           "there",
-                           pointer);
+            ? gwi_broke(GWI_RULE_UNMAP_POINTER,
+                        "memobj is not mapped: its CL_MEM_MAP_COUNT is 0, and mapped_ptr is %p",
+                        pointer)
+            : gwi_broke(GWI_RULE_UNMAP_POINTER,
+                        "mapped_ptr is %p, and the driver has no mapping of memobj that starts "
+                        "there",
+                        pointer);
     uintptr_t past = (uintptr_t)pointer - (uintptr_t)latest;
     if (latest && past == 0)
         gwi_add_why(status, "that pointer has already been unmapped");
@@ -328,8 +315,8 @@ gw_status gwi_cl_not_mapped(const void *pointer, cl_uint map_count, const void *
 
 gw_status gwi_cl_mapped_elsewhere(const void *pointer, const void *memobj, const void *owner) {
     return gwi_fix(
-        gwi_cl_broke(
-            CL_INVALID_VALUE, "unmap-pointer",
+        gwi_broke(
+            GWI_RULE_UNMAP_POINTER,
             "mapped_ptr is %p, which came from mapping another memory object, %p, and memobj is %p",
             pointer, owner, memobj),
         "pass that other object as memobj, or the pointer that mapping this one returned");
@@ -338,10 +325,10 @@ gw_status gwi_cl_mapped_elsewhere(const void *pointer, const void *memobj, const
 gw_status gwi_cl_check_packet_size(uint64_t size, uint64_t limit) {
     if (size <= limit)
         return gw_ok();
-    gw_status status = gwi_cl_broke(CL_INVALID_PIPE_SIZE, "pipe-packet-size",
-                                    "pipe_packet_size = %" PRIu64 " exceeds the limit of %" PRIu64
-                                    " (CL_DEVICE_PIPE_MAX_PACKET_SIZE)",
-                                    size, limit);
+    gw_status status = gwi_broke(GWI_RULE_PIPE_PACKET_SIZE,
+                                 "pipe_packet_size = %" PRIu64 " exceeds the limit of %" PRIu64
+                                 " (CL_DEVICE_PIPE_MAX_PACKET_SIZE)",
+                                 size, limit);
     return gwi_fix(gwi_over_limit(status, size, limit), "send packets of at most %" PRIu64 " bytes",
                    limit);
 }
@@ -349,12 +336,10 @@ gw_status gwi_cl_check_packet_size(uint64_t size, uint64_t limit) {
 gw_status gwi_cl_check_svm_alignment(cl_uint alignment) {
     if (alignment <= LARGEST_PATTERN && !gwi_has_several_bits(alignment))
         return gw_ok();
-    return gwi_fix(
-        gwi_cl_broke(CL_INVALID_VALUE, "svm-alignment",
+    return gwi_broke(GWI_RULE_SVM_ALIGNMENT,
                      "alignment is %u, and must be a power of two up to 128, the size of "
                      "the largest type",
-                     alignment),
-        "pass 0, which aligns for any type");
+                     alignment);
 }
 
 gw_status gwi_cl_check_svm_pointer(const char *role, const void *pointer, bool known,
@@ -362,11 +347,11 @@ gw_status gwi_cl_check_svm_pointer(const char *role, const void *pointer, bool k
     if (known && offset == 0)
         return gw_ok();
     gw_status status =
-        known ? gwi_cl_broke(CL_INVALID_VALUE, "svm-pointer",
-                             "%s is %p, which is %" PRIu64 " byte%s into its allocation", role,
-                             pointer, offset, gwi_plural(offset))
-              : gwi_cl_broke(CL_INVALID_VALUE, "svm-pointer",
-                             "%s is %p, which is in no live allocation from clSVMAlloc", role,
-                             pointer);
+        known
+            ? gwi_broke(GWI_RULE_SVM_POINTER,
+                        "%s is %p, which is %" PRIu64 " byte%s into its allocation", role, pointer,
+                        offset, gwi_plural(offset))
+            : gwi_broke(GWI_RULE_SVM_POINTER,
+                        "%s is %p, which is in no live allocation from clSVMAlloc", role, pointer);
     return gwi_fix(status, "pass what clSVMAlloc returned, while it has not been freed");
 }

@@ -79,19 +79,18 @@ gw_status gwi_cl_check_format(cl_image_format format) {
     bool swapped = channels_in(type) && bytes_in(order);
     if (gwi_cl_pixel_size(format) == 0)
         return gwi_fix(
-            gwi_cl_broke(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, "image-format",
-                         "the format is {%s, %s}, and its %s is none that core OpenCL has",
-                         gwi_cl_name(order).text, gwi_cl_name(type).text,
-                         channels_in(order) ? "image_channel_data_type" : "image_channel_order"),
+            gwi_broke(GWI_RULE_IMAGE_FORMAT,
+                      "the format is {%s, %s}, and its %s is none that core OpenCL has",
+                      gwi_cl_name(order).text, gwi_cl_name(type).text,
+                      channels_in(order) ? "image_channel_data_type" : "image_channel_order"),
             swapped ? "put the channel order first, and the data type second"
                     : "set both members, as in {CL_RGBA, CL_UNORM_INT8}");
     bool wants_packed = order == CL_RGB || order == CL_RGBx;
     if (type == CL_UNORM_INT_101010_2 ? order == CL_RGBA : wants_packed == is_packed(type))
         return gw_ok();
-    gw_status status = gwi_cl_broke(
-        CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, "image-format",
-        "the order %s does not go with the type %s: %s", gwi_cl_name(order).text,
-        gwi_cl_name(type).text,
+    gw_status status = gwi_broke(
+        GWI_RULE_IMAGE_FORMAT, "the order %s does not go with the type %s: %s",
+        gwi_cl_name(order).text, gwi_cl_name(type).text,
         type == CL_UNORM_INT_101010_2
             ? "that needs CL_RGBA"
             : "CL_RGB and CL_RGBx go only with CL_UNORM_SHORT_565, CL_UNORM_SHORT_555 and "
@@ -115,8 +114,8 @@ gw_status gwi_cl_check_format_support(const gwi_cl_image *image, cl_mem_flags fl
             return gw_ok();
         gwi_putf(&text, "%s%s", text.length ? ", " : "", gwi_cl_name(it->image_channel_order).text);
     }
-    gw_status status = gwi_cl_broke(
-        CL_IMAGE_FORMAT_NOT_SUPPORTED, "image-format-support",
+    gw_status status = gwi_broke(
+        GWI_RULE_IMAGE_FORMAT_SUPPORT,
         "{%s, %s} is not among the %zu formats that clGetSupportedImageFormats gives for a %s with "
         "the flags %s",
         gwi_cl_name(wanted.image_channel_order).text,
@@ -132,13 +131,11 @@ gw_status gwi_cl_check_same_format(const gwi_cl_image *from, const gwi_cl_image 
     if (left.image_channel_order == right.image_channel_order &&
         left.image_channel_data_type == right.image_channel_data_type)
         return gw_ok();
-    return gwi_fix(gwi_cl_broke(CL_IMAGE_FORMAT_MISMATCH, "image-same-format",
-                                "src_image is {%s, %s}, and dst_image is {%s, %s}",
-                                gwi_cl_name(left.image_channel_order).text,
-                                gwi_cl_name(left.image_channel_data_type).text,
-                                gwi_cl_name(right.image_channel_order).text,
-                                gwi_cl_name(right.image_channel_data_type).text),
-                   "create both with one format, or convert the pixels in a kernel");
+    return gwi_broke(GWI_RULE_IMAGE_SAME_FORMAT, "src_image is {%s, %s}, and dst_image is {%s, %s}",
+                     gwi_cl_name(left.image_channel_order).text,
+                     gwi_cl_name(left.image_channel_data_type).text,
+                     gwi_cl_name(right.image_channel_order).text,
+                     gwi_cl_name(right.image_channel_data_type).text);
 }
 
 static bool is_addressing(uint64_t mode) {
@@ -167,10 +164,8 @@ gw_status gwi_cl_check_sampler(uint64_t normalized, uint64_t addressing, uint64_
     GWI_TRY(gwi_cl_check_sampler_modes(addressing, filter));
     if (normalized || (addressing != CL_ADDRESS_REPEAT && addressing != CL_ADDRESS_MIRRORED_REPEAT))
         return gw_ok();
-    return gwi_fix(gwi_cl_broke(CL_INVALID_VALUE, "sampler-repeat",
-                                "addressing_mode is %s, which needs normalized coordinates, and "
-                                "normalized_coords is CL_FALSE",
-                                gwi_cl_name(addressing).text),
-                   "pass CL_TRUE and read with coordinates from 0 to 1, or use "
-                   "CL_ADDRESS_CLAMP_TO_EDGE");
+    return gwi_broke(GWI_RULE_SAMPLER_REPEAT,
+                     "addressing_mode is %s, which needs normalized coordinates, and "
+                     "normalized_coords is CL_FALSE",
+                     gwi_cl_name(addressing).text);
 }

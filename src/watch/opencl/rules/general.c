@@ -34,13 +34,13 @@ bool gwi_cl_blames_a_handle(cl_int code) {
 }
 
 gw_status gwi_cl_null_handle(const char *role, gwi_cl_kind kind) {
-    return gwi_fix(gwi_cl_broke(kinds[kind].code, "handle-null", "%s is NULL, and must be a %s",
-                                role, kinds[kind].type),
+    return gwi_fix(gwi_cl_broke(kinds[kind].code, GWI_RULE_HANDLE_NULL,
+                                "%s is NULL, and must be a %s", role, kinds[kind].type),
                    "set it from %s before this call", kinds[kind].maker);
 }
 
 gw_status gwi_cl_null_release(const char *role, gwi_cl_kind kind) {
-    return gwi_fix(gwi_cl_broke(kinds[kind].code, "handle-null",
+    return gwi_fix(gwi_cl_broke(kinds[kind].code, GWI_RULE_HANDLE_NULL,
                                 "%s is NULL, so there is nothing to release; unlike free, OpenCL "
                                 "does not take NULL, and a driver may crash on it",
                                 role),
@@ -61,14 +61,15 @@ gw_status gwi_cl_blame_maker(gw_status status, const char *maker, cl_int code) {
 }
 
 gw_status gwi_cl_wrong_handle(const char *role, gwi_cl_kind kind, gwi_cl_kind actual) {
-    return gwi_fix(gwi_cl_broke(kinds[kind].code, "handle-type", "%s is a %s, and must be a %s",
-                                role, kinds[actual].type, kinds[kind].type),
+    return gwi_fix(gwi_cl_broke(kinds[kind].code, GWI_RULE_HANDLE_TYPE,
+                                "%s is a %s, and must be a %s", role, kinds[actual].type,
+                                kinds[kind].type),
                    "pass the %s there; a cast or a `void *` has hidden this from the compiler",
                    kinds[kind].type);
 }
 
 gw_status gwi_cl_released_handle(const char *role, gwi_cl_kind kind, const char *maker) {
-    return gwi_fix(gwi_cl_broke(kinds[kind].code, "handle-released",
+    return gwi_fix(gwi_cl_broke(kinds[kind].code, GWI_RULE_HANDLE_RELEASED,
                                 "%s is a %s from %s that has already been released, as often as it "
                                 "was made and retained",
                                 role, kinds[kind].type, maker),
@@ -78,7 +79,7 @@ gw_status gwi_cl_released_handle(const char *role, gwi_cl_kind kind, const char 
 
 gw_status gwi_cl_unknown_handle(const char *role, gwi_cl_kind kind, const void *handle) {
     return gwi_fix(
-        gwi_cl_broke(kinds[kind].code, "handle-unknown",
+        gwi_cl_broke(kinds[kind].code, GWI_RULE_HANDLE_UNKNOWN,
                      "%s is %p, which is no live %s that a call in this process has made", role,
                      handle, kinds[kind].type),
         "pass a result of %s; look for a variable that was never set, or for the address "
@@ -89,7 +90,7 @@ gw_status gwi_cl_unknown_handle(const char *role, gwi_cl_kind kind, const void *
 
 gw_status gwi_cl_failed_handle(const char *role, gwi_cl_kind kind, const char *maker, cl_int code) {
     const gw_entry *entry = gw_entry_by_code(GW_API_OPENCL, code);
-    return gwi_fix(gwi_cl_broke(kinds[kind].code, "handle-failed",
+    return gwi_fix(gwi_cl_broke(kinds[kind].code, GWI_RULE_HANDLE_FAILED,
                                 "%s is what %s returned when it failed%s%s", role, maker,
                                 entry ? " with " : "", entry ? entry->name : ""),
                    "test the status of that %s: this driver gives a handle that is not NULL "
@@ -101,7 +102,7 @@ gw_status gwi_cl_check_context(const char *role, cl_context context, const char 
                                cl_context other) {
     if (!context || !other || context == other)
         return gw_ok();
-    return gwi_fix(gwi_cl_broke(CL_INVALID_CONTEXT, "same-context",
+    return gwi_fix(gwi_cl_broke(CL_INVALID_CONTEXT, GWI_RULE_SAME_CONTEXT,
                                 "%s and %s belong to different contexts, %p and %p", role,
                                 other_role, (void *)context, (void *)other),
                    "create both in the same context, which may have several devices; between two "
@@ -111,22 +112,22 @@ gw_status gwi_cl_check_context(const char *role, cl_context context, const char 
 gw_status gwi_cl_check_given(cl_int code, const char *role, bool given, const char *wanted) {
     if (given)
         return gw_ok();
-    return gwi_fix(gwi_cl_broke(code, "pointer-null", "%s is NULL", role), "pass %s as %s", wanted,
-                   role);
+    return gwi_fix(gwi_cl_broke(code, GWI_RULE_POINTER_NULL, "%s is NULL", role), "pass %s as %s",
+                   wanted, role);
 }
 
 gw_status gwi_cl_check_nonzero(cl_int code, const char *role, uint64_t value) {
     if (value != 0)
         return gw_ok();
-    return gwi_fix(gwi_cl_broke(code, "size-zero", "%s is 0, and must be at least 1", role),
+    return gwi_fix(gwi_cl_broke(code, GWI_RULE_SIZE_ZERO, "%s is 0, and must be at least 1", role),
                    "skip this call when there is nothing to do, or find why %s came out as zero",
                    role);
 }
 
 gw_status gwi_cl_unreadable(const char *role, const void *pointer, uint64_t size) {
-    gw_status status = gwi_cl_broke(CL_INVALID_VALUE, "pointer-unreadable",
-                                    "%s is %p, and the %" PRIu64 " byte%s there cannot all be read",
-                                    role, pointer, size, gwi_plural(size));
+    gw_status status = gwi_broke(GWI_RULE_POINTER_UNREADABLE,
+                                 "%s is %p, and the %" PRIu64 " byte%s there cannot all be read",
+                                 role, pointer, size, gwi_plural(size));
     if ((uintptr_t)pointer < 1 << 20)
         return gwi_fix(status,
                        "pass the address of a variable as %s: %ju looks like the value itself",
@@ -137,9 +138,9 @@ gw_status gwi_cl_unreadable(const char *role, const void *pointer, uint64_t size
 
 gw_status gwi_cl_read_only(const char *role, const void *pointer) {
     return gwi_fix(
-        gwi_cl_broke(CL_INVALID_VALUE, "pointer-read-only",
-                     "%s is %p, which is among the program's constants, and this call writes there",
-                     role, pointer),
+        gwi_broke(GWI_RULE_POINTER_READ_ONLY,
+                  "%s is %p, which is among the program's constants, and this call writes there",
+                  role, pointer),
         "pass writable memory as %s, not a `const` array or a string literal; to send that data to "
         "the device, use a call such as clEnqueueWriteBuffer",
         role);
@@ -149,8 +150,8 @@ gw_status gwi_cl_check_list(cl_int code, const char *count_role, cl_uint count,
                             const char *list_role, const void *list, bool required) {
     if (count > 0 ? list != NULL : !list && !required)
         return gw_ok();
-    gw_status status = gwi_cl_broke(code, "list-count", "%s is %u, and %s is %sNULL", count_role,
-                                    count, list_role, list ? "not " : "");
+    gw_status status = gwi_cl_broke(code, GWI_RULE_LIST_COUNT, "%s is %u, and %s is %sNULL",
+                                    count_role, count, list_role, list ? "not " : "");
     if (required)
         return gwi_fix(status, "pass at least one entry in %s, and their number as %s", list_role,
                        count_role);
@@ -165,10 +166,9 @@ gw_status gwi_cl_check_answer_list(const char *list_role, cl_uint entries, const
                                    const char *count_role, const void *count) {
     if (list ? entries > 0 : count != NULL)
         return gw_ok();
-    gw_status status = list ? gwi_cl_broke(CL_INVALID_VALUE, "answer-list",
-                                           "num_entries is 0, and %s is not NULL", list_role)
-                            : gwi_cl_broke(CL_INVALID_VALUE, "answer-list",
-                                           "%s and %s are both NULL", list_role, count_role);
+    gw_status status =
+        list ? gwi_broke(GWI_RULE_ANSWER_LIST, "num_entries is 0, and %s is not NULL", list_role)
+             : gwi_broke(GWI_RULE_ANSWER_LIST, "%s and %s are both NULL", list_role, count_role);
     return gwi_fix(status,
                    "ask for the number with 0, NULL and %s; then pass an array of that "
                    "length as %s, with the length as num_entries",
@@ -179,8 +179,8 @@ gw_status gwi_cl_check_entries(const char *role, cl_uint entries, uint64_t neede
     if (entries >= needed)
         return gw_ok();
     gw_status status =
-        gwi_cl_broke(CL_INVALID_VALUE, "answer-list-length",
-                     "%s is %u, and the number of %s is %" PRIu64, role, entries, of, needed);
+        gwi_broke(GWI_RULE_ANSWER_LIST_LENGTH, "%s is %u, and the number of %s is %" PRIu64, role,
+                  entries, of, needed);
     return gwi_fix(gwi_over_limit(status, entries, needed),
                    "pass an array of %" PRIu64 " %s, and that number as %s", needed,
                    needed == 1 ? "entry" : "entries", role);
@@ -189,10 +189,7 @@ gw_status gwi_cl_check_entries(const char *role, cl_uint entries, uint64_t neede
 gw_status gwi_cl_check_callback(bool has_callback, const void *user_data) {
     if (has_callback || !user_data)
         return gw_ok();
-    return gwi_fix(
-        gwi_cl_broke(CL_INVALID_VALUE, "callback-data",
-                     "pfn_notify is NULL, and user_data is not NULL"),
-        "pass NULL as user_data, or pass the callback; the status belongs in errcode_ret");
+    return gwi_broke(GWI_RULE_CALLBACK_DATA, "pfn_notify is NULL, and user_data is not NULL");
 }
 
 gw_status gwi_cl_check_choice(cl_int code, const char *role, uint64_t value, bool valid,
@@ -200,7 +197,7 @@ gw_status gwi_cl_check_choice(cl_int code, const char *role, uint64_t value, boo
     if (valid)
         return gw_ok();
     gw_status status =
-        gwi_cl_broke(code, "unknown-value", "%s is %s, which this call does not take", role,
+        gwi_cl_broke(code, GWI_RULE_UNKNOWN_VALUE, "%s is %s, which this call does not take", role,
                      gwi_cl_name(value).text);
     return gwi_fix(status, "pass %s as %s", allowed, role);
 }
@@ -209,10 +206,9 @@ gw_status gwi_cl_check_properties(cl_int code, const uint64_t *pairs, const cl_u
     for (size_t i = 0; pairs[i] != 0; i += 2) {
         for (size_t before = 0; before < i; before += 2) {
             if (pairs[before] == pairs[i])
-                return gwi_fix(gwi_cl_broke(code, "property-repeated",
-                                            "properties[%zu] and properties[%zu] are both %s",
-                                            before, i, gwi_cl_name(pairs[i]).text),
-                               "name each property once");
+                return gwi_cl_broke(code, GWI_RULE_PROPERTY_REPEATED,
+                                    "properties[%zu] and properties[%zu] are both %s", before, i,
+                                    gwi_cl_name(pairs[i]).text);
         }
         const cl_uint *name = known;
         while (*name != 0 && *name != pairs[i])
@@ -225,7 +221,7 @@ gw_status gwi_cl_check_properties(cl_int code, const uint64_t *pairs, const cl_u
             gwi_putf(&text, "%s%s", name == known ? "" : ", ", gwi_cl_name(*name).text);
         gwi_finish(&text);
         return gwi_fix(
-            gwi_cl_broke(code, "property-name",
+            gwi_cl_broke(code, GWI_RULE_PROPERTY_NAME,
                          "properties[%zu] is %s, which is no property of this call in "
                          "core OpenCL",
                          i, gwi_cl_name(pairs[i]).text),
@@ -239,10 +235,9 @@ gw_status gwi_cl_check_properties(cl_int code, const uint64_t *pairs, const cl_u
 gw_status gwi_cl_check_support(bool supported, const char *feature, const char *capability) {
     if (supported)
         return gw_ok();
-    return gwi_fix(gwi_cl_broke(CL_INVALID_OPERATION, "device-feature",
-                                "the device does not have %s (%s)", feature, capability),
-                   "ask clGetDeviceInfo for %s first, and do without or choose another device",
-                   capability);
+    return gwi_fix(
+        gwi_broke(GWI_RULE_DEVICE_FEATURE, "the device does not have %s (%s)", feature, capability),
+        "ask clGetDeviceInfo for %s first, and do without or choose another device", capability);
 }
 
 gw_status gwi_cl_check_answer_size(cl_uint query, size_t given, size_t needed) {
@@ -250,10 +245,10 @@ gw_status gwi_cl_check_answer_size(cl_uint query, size_t given, size_t needed) {
         return gw_ok();
     const char *type = gwi_cl_answer_type(query);
     gw_status status =
-        gwi_cl_broke(CL_INVALID_VALUE, "query-size",
-                     "param_value_size is %zu byte%s, and the answer to %s%s%s%s needs %zu byte%s",
-                     given, gwi_plural(given), gwi_cl_name(query).text, type ? " (" : "",
-                     type ? type : "", type ? ")" : "", needed, gwi_plural(needed));
+        gwi_broke(GWI_RULE_QUERY_SIZE,
+                  "param_value_size is %zu byte%s, and the answer to %s%s%s%s needs %zu byte%s",
+                  given, gwi_plural(given), gwi_cl_name(query).text, type ? " (" : "",
+                  type ? type : "", type ? ")" : "", needed, gwi_plural(needed));
     gwi_over_limit(status, given, needed);
     if (type && !strchr(type, '['))
         return gwi_fix(status, "declare the variable as %s, and pass its size", type);
@@ -270,16 +265,12 @@ gw_status gwi_cl_check_answerer(const char *function, cl_uint query) {
                                 "the name of a query"));
     if (!answerer || strcmp(answerer, function) == 0)
         return gw_ok();
-    return gwi_fix(gwi_cl_broke(CL_INVALID_VALUE, "query-function",
-                                "%s is a query of %s, not of %s", gwi_cl_name(query).text, answerer,
-                                function),
+    return gwi_fix(gwi_broke(GWI_RULE_QUERY_FUNCTION, "%s is a query of %s, not of %s",
+                             gwi_cl_name(query).text, answerer, function),
                    "ask %s for it, or pass one of the names that %s takes", answerer, function);
 }
 
 gw_status gwi_cl_unanswered(cl_uint query) {
-    return gwi_fix(gwi_cl_broke(CL_INVALID_VALUE, "query-unknown",
-                                "the driver has no answer to the query %s here",
-                                gwi_cl_name(query).text),
-                   "ask only if the device has the OpenCL version or the extension that the query "
-                   "belongs to, and only about an object that it applies to");
+    return gwi_broke(GWI_RULE_QUERY_UNKNOWN, "the driver has no answer to the query %s here",
+                     gwi_cl_name(query).text);
 }

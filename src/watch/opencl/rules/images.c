@@ -66,16 +66,14 @@ gw_status gwi_cl_check_image_size(const gwi_cl_image *image, const size_t limits
     for (int d = 0; d < 3 && side_of(image, d).member; d++) {
         side it = side_of(image, d);
         if (it.size == 0)
-            return gwi_fix(gwi_cl_broke(CL_INVALID_IMAGE_SIZE, "image-empty",
-                                        "%s is 0, and a %s needs at least 1", it.member,
-                                        gwi_cl_name(type).text),
+            return gwi_fix(gwi_broke(GWI_RULE_IMAGE_EMPTY, "%s is 0, and a %s needs at least 1",
+                                     it.member, gwi_cl_name(type).text),
                            "set %s, or use a type of image with fewer dimensions", it.member);
         if (it.size <= limits[d])
             continue;
-        gw_status status =
-            gwi_cl_broke(CL_INVALID_IMAGE_SIZE, "image-size-limit",
-                         "%s = %zu exceeds the device's limit of %zu (%s)", it.member, it.size,
-                         limits[d], gwi_cl_name(gwi_cl_image_limits(type)[d]).text);
+        gw_status status = gwi_broke(
+            GWI_RULE_IMAGE_SIZE_LIMIT, "%s = %zu exceeds the device's limit of %zu (%s)", it.member,
+            it.size, limits[d], gwi_cl_name(gwi_cl_image_limits(type)[d]).text);
         return gwi_fix(gwi_over_limit(status, it.size, limits[d]),
                        "keep %s at most %zu, by folding the data into more rows or several images, "
                        "or use a buffer",
@@ -94,11 +92,11 @@ static gw_status check_pitches(const gwi_cl_image *image, const char *prefix, si
         return gw_ok();
     if (row_pitch != 0 && (row_pitch < row || (whole_units && row_pitch % pixel != 0)))
         return gwi_fix(
-            gwi_cl_broke(
-                CL_INVALID_VALUE, "row-pitch",
-                "%srow_pitch = %zu is %s a row of %zu pixel%s of %zu byte%s takes %" PRIu64, prefix,
-                row_pitch, row_pitch < row ? "too small:" : "not a multiple of a pixel;", width,
-                gwi_plural(width), pixel, gwi_plural(pixel), row),
+            gwi_broke(GWI_RULE_ROW_PITCH,
+                      "%srow_pitch = %zu is %s a row of %zu pixel%s of %zu byte%s takes %" PRIu64,
+                      prefix, row_pitch,
+                      row_pitch < row ? "too small:" : "not a multiple of a pixel;", width,
+                      gwi_plural(width), pixel, gwi_plural(pixel), row),
             "give the pitch in bytes: at least %" PRIu64 ", or 0 for rows without gaps", row);
     row = row_pitch ? row_pitch : row;
     uint64_t slice =
@@ -107,30 +105,26 @@ static gw_status check_pitches(const gwi_cl_image *image, const char *prefix, si
         (slice_pitch >= slice && (!whole_units || slice_pitch % row == 0)))
         return gw_ok();
     return gwi_fix(
-        gwi_cl_broke(CL_INVALID_VALUE, "slice-pitch",
-                     "%sslice_pitch = %zu is %s a slice takes %" PRIu64
-                     " bytes, in rows of %" PRIu64,
-                     prefix, slice_pitch,
-                     slice_pitch < slice ? "too small:" : "not a multiple of a row;", slice, row),
+        gwi_broke(GWI_RULE_SLICE_PITCH,
+                  "%sslice_pitch = %zu is %s a slice takes %" PRIu64 " bytes, in rows of %" PRIu64,
+                  prefix, slice_pitch,
+                  slice_pitch < slice ? "too small:" : "not a multiple of a row;", slice, row),
         "give the pitch in bytes: at least %" PRIu64 ", or 0 for slices without gaps", slice);
 }
 
 gw_status gwi_cl_check_image_layout(const gwi_cl_image *image, bool has_host_pointer, bool strict) {
     const cl_image_desc *it = &image->description;
     if (strict && (it->num_mip_levels != 0 || it->num_samples != 0))
-        return gwi_fix(
-            gwi_cl_broke(CL_INVALID_IMAGE_DESCRIPTOR, "image-levels",
+        return gwi_broke(GWI_RULE_IMAGE_LEVELS,
                          "num_mip_levels is %u and num_samples is %u, and in core OpenCL "
                          "both must be 0",
-                         it->num_mip_levels, it->num_samples),
-            "set the whole cl_image_desc to zero before filling it in");
+                         it->num_mip_levels, it->num_samples);
     if (!has_host_pointer && !it->buffer &&
         (it->image_row_pitch != 0 || it->image_slice_pitch != 0))
-        return gwi_fix(gwi_cl_broke(CL_INVALID_IMAGE_DESCRIPTOR, "image-pitch-without-data",
-                                    "image_row_pitch is %zu and image_slice_pitch is %zu, but "
-                                    "host_ptr is NULL",
-                                    it->image_row_pitch, it->image_slice_pitch),
-                       "set both pitches to 0: they describe the host's data only");
+        return gwi_broke(GWI_RULE_IMAGE_PITCH_WITHOUT_DATA,
+                         "image_row_pitch is %zu and image_slice_pitch is %zu, but "
+                         "host_ptr is NULL",
+                         it->image_row_pitch, it->image_slice_pitch);
     return check_pitches(image, "image_", it->image_width, it->image_height, it->image_row_pitch,
                          it->image_slice_pitch, strict);
 }
@@ -139,10 +133,10 @@ gw_status gwi_cl_check_image_buffer(const gwi_cl_image *image, const gwi_cl_memo
     const cl_image_desc *it = &image->description;
     bool needs = it->image_type == CL_MEM_OBJECT_IMAGE1D_BUFFER;
     if (buffer ? !needs && it->image_type != CL_MEM_OBJECT_IMAGE2D : needs)
-        return gwi_fix(gwi_cl_broke(CL_INVALID_IMAGE_DESCRIPTOR, "image-buffer",
-                                    "the description's buffer is %sNULL, and a %s %s one",
-                                    buffer ? "not " : "", gwi_cl_name(it->image_type).text,
-                                    needs ? "needs" : "cannot have"),
+        return gwi_fix(gwi_broke(GWI_RULE_IMAGE_BUFFER,
+                                 "the description's buffer is %sNULL, and a %s %s one",
+                                 buffer ? "not " : "", gwi_cl_name(it->image_type).text,
+                                 needs ? "needs" : "cannot have"),
                        needs ? "set it to the buffer that holds the pixels" : "set it to NULL");
     if (!buffer || buffer->type != CL_MEM_OBJECT_BUFFER)
         return gw_ok();
@@ -160,19 +154,17 @@ gw_status gwi_cl_check_pitch_alignment(const gwi_cl_image *image, uint64_t pixel
     uint64_t pitch = it->image_row_pitch ? it->image_row_pitch : it->image_width * pixel;
     if (unit == 0 || pitch % unit == 0)
         return gw_ok();
-    return gwi_fix(gwi_cl_broke(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, "image-pitch-alignment",
-                                "the row pitch of %" PRIu64 " bytes is not a multiple of %" PRIu64
-                                " (CL_DEVICE_IMAGE_PITCH_ALIGNMENT, %" PRIu64 " pixels)",
-                                pitch, unit, pixels),
+    return gwi_fix(gwi_broke(GWI_RULE_IMAGE_PITCH_ALIGNMENT,
+                             "the row pitch of %" PRIu64 " bytes is not a multiple of %" PRIu64
+                             " (CL_DEVICE_IMAGE_PITCH_ALIGNMENT, %" PRIu64 " pixels)",
+                             pitch, unit, pixels),
                    "pad the buffer's rows to %" PRIu64 " bytes, and set image_row_pitch to that",
                    pitch - pitch % unit + unit);
 }
 
 gw_status gwi_cl_image_of_that_buffer(const char *image_role, const char *buffer_role) {
-    return gwi_fix(gwi_cl_broke(CL_INVALID_MEM_OBJECT, "image-own-buffer",
-                                "%s was made from %s, and they share their memory", image_role,
-                                buffer_role),
-                   "leave the copy out, or copy with another buffer");
+    return gwi_broke(GWI_RULE_IMAGE_OWN_BUFFER, "%s was made from %s, and they share their memory",
+                     image_role, buffer_role);
 }
 
 gw_status gwi_cl_check_image_region(const gwi_cl_image *image, const char *origin_role,
@@ -183,17 +175,16 @@ gw_status gwi_cl_check_image_region(const gwi_cl_image *image, const char *origi
         if (gwi_sum(origin[d], region[d]) <= it.size)
             continue;
         if (!it.member)
-            return gwi_fix(
-                gwi_cl_broke(CL_INVALID_VALUE, "image-region",
-                             "%s[%d] is %zu and region[%d] is %zu, but %s is a %s, which "
-                             "lacks that dimension",
-                             origin_role, d, origin[d], d, region[d], image->role,
-                             gwi_cl_name(image->description.image_type).text),
-                "set %s[%d] to 0 and region[%d] to 1", origin_role, d, d);
+            return gwi_fix(gwi_broke(GWI_RULE_IMAGE_REGION,
+                                     "%s[%d] is %zu and region[%d] is %zu, but %s is a %s, which "
+                                     "lacks that dimension",
+                                     origin_role, d, origin[d], d, region[d], image->role,
+                                     gwi_cl_name(image->description.image_type).text),
+                           "set %s[%d] to 0 and region[%d] to 1", origin_role, d, d);
         gw_status status =
-            gwi_cl_broke(CL_INVALID_VALUE, "image-region",
-                         "%s[%d] = %zu and region[%d] = %zu pass the %s of %s, which is %zu",
-                         origin_role, d, origin[d], d, region[d], it.member, image->role, it.size);
+            gwi_broke(GWI_RULE_IMAGE_REGION,
+                      "%s[%d] = %zu and region[%d] = %zu pass the %s of %s, which is %zu",
+                      origin_role, d, origin[d], d, region[d], it.member, image->role, it.size);
         gwi_over_limit(status, gwi_sum(origin[d], region[d]), it.size);
         if (d == 0 && region[0] == it.size * gwi_cl_pixel_size(image->format) &&
             region[0] != it.size)
@@ -210,10 +201,9 @@ gw_status gwi_cl_check_image_pitches(const gwi_cl_image *image, const size_t reg
     GWI_TRY(check_pitches(image, "", region[0], region[1], row_pitch, slice_pitch, false));
     if (slice_pitch == 0 || gwi_cl_has_slices(image))
         return gw_ok();
-    return gwi_fix(gwi_cl_broke(CL_INVALID_VALUE, "slice-pitch",
-                                "slice_pitch is %zu, but %s is a %s, which has no slices",
-                                slice_pitch, image->role,
-                                gwi_cl_name(image->description.image_type).text),
+    return gwi_fix(gwi_broke(GWI_RULE_SLICE_PITCH,
+                             "slice_pitch is %zu, but %s is a %s, which has no slices", slice_pitch,
+                             image->role, gwi_cl_name(image->description.image_type).text),
                    "pass 0 as slice_pitch");
 }
 
@@ -223,7 +213,7 @@ gw_status gwi_cl_check_image_overlap(const size_t from[3], const size_t to[3],
         if (from[d] >= to[d] + region[d] || to[d] >= from[d] + region[d])
             return gw_ok();
     }
-    return gwi_fix(gwi_cl_broke(CL_MEM_COPY_OVERLAP, "overlap",
+    return gwi_fix(gwi_cl_broke(CL_MEM_COPY_OVERLAP, GWI_RULE_OVERLAP,
                                 "region %s at src_origin %s overlaps the same at dst_origin %s, in "
                                 "the same image",
                                 gwi_cl_triple(region).text, gwi_cl_triple(from).text,

@@ -1,20 +1,21 @@
 #include "watch/opencl/rules/kernels.h"
 
 #include "base/numbers.h"
+#include "error/amend.h"
 #include "error/text.h"
 
 #include <string.h>
 
-#define broke(code, rule, ...)                                                                     \
-    gw_set_fact_uint(gwi_kernel_broke(GW_API_OPENCL, code, signature->kernel, rule, __VA_ARGS__),  \
+#define broke(rule, ...)                                                                           \
+    gw_set_fact_uint(gwi_kernel_broke(rule, GW_API_OPENCL, signature->kernel, __VA_ARGS__),        \
                      "argument", index)
 #define ARGUMENT gwi_name_argument(signature, index).text
 
 static GW_COLD_ gw_status past_the_last(const gwi_signature *signature, size_t index) {
     size_t count = signature->count;
     gw_status status =
-        broke(CL_INVALID_ARG_INDEX, "argument-index",
-              "arg_index is %zu, but it has %zu parameter%s", index, count, gwi_plural(count));
+        broke(GWI_RULE_ARGUMENT_INDEX, "arg_index is %zu, but it has %zu parameter%s", index, count,
+              gwi_plural(count));
     if (count == 0)
         return gwi_fix(status, "set no argument, or add the parameter to the kernel");
     return gwi_fix(gwi_over_limit(status, index, count - 1),
@@ -30,15 +31,12 @@ static GW_COLD_ gw_status misfit(const gwi_signature *signature, size_t index, s
                                  bool has_value) {
     const gwi_parameter *wanted = &signature->parameters[index];
     if (wanted->kind == GWI_LOCAL && has_value)
-        return gwi_fix(
-            broke(CL_INVALID_ARG_VALUE, "argument-local-value",
-                  "%s is local memory, and arg_value is not NULL", ARGUMENT),
-            "pass NULL, with the bytes for one work-group as arg_size; to bring data in, "
-            "make the parameter `global`");
+        return broke(GWI_RULE_ARGUMENT_LOCAL_VALUE, "%s is local memory, and arg_value is not NULL",
+                     ARGUMENT);
     if (wanted->kind == GWI_LOCAL)
         return gwi_check_argument(signature, index, GWI_LOCAL, size);
     if (wanted->is_handle && size != sizeof(cl_mem))
-        return gwi_fix(gwi_over_limit(broke(CL_INVALID_ARG_SIZE, "argument-size",
+        return gwi_fix(gwi_over_limit(broke(GWI_RULE_ARGUMENT_SIZE,
                                             "%s takes a handle of %zu bytes, and arg_size is %zu",
                                             ARGUMENT, sizeof(cl_mem), size),
                                       size, sizeof(cl_mem)),
@@ -49,9 +47,9 @@ static GW_COLD_ gw_status misfit(const gwi_signature *signature, size_t index, s
                              "memory, make the parameter `local`",
                        strstr(wanted->declaration, "sampler_t") ? "cl_sampler" : "cl_mem");
     if (!has_value)
-        return gwi_fix(broke(CL_INVALID_ARG_VALUE, "argument-null",
-                             "%s takes a value, and arg_value is NULL", ARGUMENT),
-                       "put the value in a variable, also if it is 0, and pass its address");
+        return gwi_fix(
+            broke(GWI_RULE_ARGUMENT_NULL, "%s takes a value, and arg_value is NULL", ARGUMENT),
+            "put the value in a variable, also if it is 0, and pass its address");
     gw_status status = gwi_check_argument(signature, index, GWI_VALUE, size);
     int type_length = (int)strcspn(wanted->declaration, " ");
     bool of_three = type_length > 0 && wanted->declaration[type_length - 1] == '3';
@@ -74,46 +72,47 @@ gw_status gwi_cl_check_argument(const gwi_signature *signature, size_t index, si
 
 gw_status gwi_cl_refused_size(const gwi_signature *signature, size_t index, size_t size) {
     return gwi_fix(
-        broke(CL_INVALID_ARG_SIZE, "argument-size",
-              "arg_size is %zu, and the driver has another size for %s", size, ARGUMENT),
+        broke(GWI_RULE_ARGUMENT_SIZE, "arg_size is %zu, and the driver has another size for %s",
+              size, ARGUMENT),
         "pass the size of the parameter's type: sizeof(cl_mem) for a buffer; in a struct, "
         "use the cl_ types and the kernel's alignment");
 }
 
 gw_status gwi_cl_handle_for_its_address(const gwi_signature *signature, size_t index) {
-    return gwi_fix(broke(CL_INVALID_MEM_OBJECT, "argument-address",
-                         "arg_value for %s is the handle itself, and must be its address",
-                         ARGUMENT),
-                   "put `&` before the handle");
+    return broke(GWI_RULE_ARGUMENT_ADDRESS,
+                 "arg_value for %s is the handle itself, and must be its address", ARGUMENT);
+}
+
+/* The status where a cl_mem was expected. */
+static gw_status no_such_memory(gw_status failure) {
+    return gwi_recode(failure, GW_API_OPENCL, CL_INVALID_MEM_OBJECT);
 }
 
 gw_status gwi_cl_svm_for_a_handle(const gwi_signature *signature, size_t index) {
-    return gwi_fix(broke(CL_INVALID_MEM_OBJECT, "argument-kind",
-                         "%s was given a pointer from clSVMAlloc, and this call takes a cl_mem",
-                         ARGUMENT),
-                   "pass the pointer itself to clSetKernelArgSVMPointer");
+    return gwi_fix(
+        no_such_memory(broke(GWI_RULE_ARGUMENT_KIND,
+                             "%s was given a pointer from clSVMAlloc, and this call takes a cl_mem",
+                             ARGUMENT)),
+        "pass the pointer itself to clSetKernelArgSVMPointer");
 }
 
 gw_status gwi_cl_check_memory_argument(const gwi_signature *signature, size_t index,
                                        cl_mem_object_type wanted, cl_uint access,
                                        cl_mem_object_type type, cl_mem_flags flags) {
     if (type != wanted)
-        return gwi_fix(broke(CL_INVALID_MEM_OBJECT, "argument-kind",
-                             "%s takes a %s, and was given a %s", ARGUMENT,
-                             gwi_cl_name(wanted).text, gwi_cl_name(type).text),
-                       "pass a %s there, and compare the index with the kernel's parameters",
-                       gwi_cl_name(wanted).text);
+        return gwi_fix(
+            no_such_memory(broke(GWI_RULE_ARGUMENT_KIND, "%s takes a %s, and was given a %s",
+                                 ARGUMENT, gwi_cl_name(wanted).text, gwi_cl_name(type).text)),
+            "pass a %s there, and compare the index with the kernel's parameters",
+            gwi_cl_name(wanted).text);
     cl_mem_flags clash = flags & (access == CL_KERNEL_ARG_ACCESS_READ_ONLY    ? CL_MEM_WRITE_ONLY
                                   : access == CL_KERNEL_ARG_ACCESS_WRITE_ONLY ? CL_MEM_READ_ONLY
                                                                               : 0);
     if (clash == 0 || type == CL_MEM_OBJECT_BUFFER || type == CL_MEM_OBJECT_PIPE)
         return gw_ok();
-    return gwi_fix(
-        broke(CL_INVALID_ARG_VALUE, "argument-access",
-              "%s is `%s`, and the image was created with %s", ARGUMENT,
-              clash == CL_MEM_WRITE_ONLY ? "read_only" : "write_only",
-              gwi_cl_memory_flags(clash).text),
-        "create the image with CL_MEM_READ_WRITE; these flags say what kernels do with it");
+    return broke(GWI_RULE_ARGUMENT_ACCESS, "%s is `%s`, and the image was created with %s",
+                 ARGUMENT, clash == CL_MEM_WRITE_ONLY ? "read_only" : "write_only",
+                 gwi_cl_memory_flags(clash).text);
 }
 
 gw_status gwi_cl_check_svm_argument(const gwi_signature *signature, size_t index) {
@@ -122,7 +121,7 @@ gw_status gwi_cl_check_svm_argument(const gwi_signature *signature, size_t index
     if (kind == GWI_ANY || kind == GWI_BUFFER)
         return gw_ok();
     return gwi_fix(
-        broke(CL_INVALID_ARG_VALUE, "argument-kind",
+        broke(GWI_RULE_ARGUMENT_KIND,
               "%s is no pointer to global or constant memory, and was given an SVM pointer",
               ARGUMENT),
         "set it with clSetKernelArg, and compare the index with the kernel's parameters");
@@ -133,7 +132,7 @@ gw_status gwi_cl_check_constant_size(const gwi_signature *signature, size_t inde
     if (limit == 0 || size <= limit)
         return gw_ok();
     gw_status status =
-        broke(CL_OUT_OF_RESOURCES, "argument-constant-size",
+        broke(GWI_RULE_ARGUMENT_CONSTANT_SIZE,
               "%s is `constant`, and its buffer of %" PRIu64 " bytes exceeds the limit of %" PRIu64
               " (CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE)",
               ARGUMENT, size, limit);
@@ -169,18 +168,18 @@ gw_status gwi_cl_unset_arguments(const gwi_signature *signature, const size_t *u
     bool has_local = false;
     for (size_t i = 0; i < count; i++)
         has_local = has_local || signature->parameters[unset[i]].kind == GWI_LOCAL;
-    return gwi_fix(broke(CL_INVALID_KERNEL_ARGS, "argument-unset", "%s %s never set", names,
-                         total > 1 ? "were" : "was"),
-                   "set %s with clSetKernelArg before this launch, and test that call's status%s",
-                   total > 1 ? "each" : ARGUMENT,
-                   has_local ? "; local memory takes its size in bytes, and NULL" : "");
+    return gwi_fix(
+        broke(GWI_RULE_ARGUMENT_UNSET, "%s %s never set", names, total > 1 ? "were" : "was"),
+        "set %s with clSetKernelArg before this launch, and test that call's status%s",
+        total > 1 ? "each" : ARGUMENT,
+        has_local ? "; local memory takes its size in bytes, and NULL" : "");
 }
 
 gw_status gwi_cl_check_dimensions(const char *kernel, cl_uint dimensions) {
     if (dimensions >= 1 && dimensions <= 3)
         return gw_ok();
     gw_status status =
-        gwi_kernel_broke(GW_API_OPENCL, CL_INVALID_WORK_DIMENSION, kernel, "launch-dimensions",
+        gwi_kernel_broke(GWI_RULE_LAUNCH_DIMENSIONS, GW_API_OPENCL, kernel,
                          "work_dim is %u, and a launch has 1, 2 or 3 dimensions", dimensions);
     return gwi_fix(gwi_over_limit(status, dimensions, 3),
                    "pass the length of global_work_size, such as 1 for an array and 2 for an "
@@ -191,24 +190,20 @@ gw_status gwi_cl_check_size_type(const char *kernel, size_t first, uint64_t limi
     uint64_t low = first & UINT32_MAX, high = (uint64_t)first >> 32;
     if (low == 0 || high == 0 || low > limit || high > limit)
         return gw_ok();
-    return gwi_fix(gwi_kernel_broke(GW_API_OPENCL, CL_INVALID_WORK_GROUP_SIZE, kernel,
-                                    "launch-size-type",
-                                    "local_work_size[0] = %zu exceeds the limit of %" PRIu64
-                                    ", and has the bytes of the two ints %" PRIu64 " and %" PRIu64,
-                                    first, limit, low, high),
-                   "declare the arrays of sizes as size_t, and remove the cast");
+    return gwi_kernel_broke(GWI_RULE_LAUNCH_SIZE_TYPE, GW_API_OPENCL, kernel,
+                            "local_work_size[0] = %zu exceeds the limit of %" PRIu64
+                            ", and has the bytes of the two ints %" PRIu64 " and %" PRIu64,
+                            first, limit, low, high);
 }
 
 gw_status gwi_cl_no_global_size(const char *kernel) {
-    return gwi_fix(gwi_kernel_broke(GW_API_OPENCL, CL_INVALID_GLOBAL_WORK_SIZE, kernel,
-                                    "launch-no-global-size",
-                                    "global_work_size is NULL, so there is no work-item to run"),
-                   "pass the sizes as the fifth argument; the fourth is global_work_offset");
+    return gwi_kernel_broke(GWI_RULE_LAUNCH_NO_GLOBAL_SIZE, GW_API_OPENCL, kernel,
+                            "global_work_size is NULL, so there is no work-item to run");
 }
 
 gw_status gwi_cl_no_local_size(const char *kernel, const size_t required[3]) {
     return gwi_fix(
-        gwi_kernel_broke(GW_API_OPENCL, CL_INVALID_WORK_GROUP_SIZE, kernel, "launch-required-size",
+        gwi_kernel_broke(GWI_RULE_LAUNCH_REQUIRED_SIZE, GW_API_OPENCL, kernel,
                          "local_work_size is NULL, but its reqd_work_group_size requires %s",
                          gwi_cl_triple(required).text),
         "pass %s as local_work_size, with global sizes that are multiples of it",
@@ -222,8 +217,7 @@ gw_status gwi_cl_fix_task(gw_status failure, const size_t required[3]) {
 }
 
 gw_status gwi_cl_zero_local_size(const char *kernel) {
-    return gwi_fix(gwi_kernel_broke(GW_API_OPENCL, CL_INVALID_WORK_GROUP_SIZE, kernel,
-                                    "launch-empty-group",
+    return gwi_fix(gwi_kernel_broke(GWI_RULE_LAUNCH_EMPTY_GROUP, GW_API_OPENCL, kernel,
                                     "local_work_size[0] = 0, and must be at least 1"),
                    "pass NULL as local_work_size to let the driver choose");
 }
@@ -232,12 +226,10 @@ gw_status gwi_cl_check_global_offset(const char *kernel, cl_uint dimensions, con
                                      const size_t *global) {
     for (cl_uint d = 0; d < dimensions; d++) {
         if (offset[d] > SIZE_MAX - global[d])
-            return gwi_fix(
-                gwi_kernel_broke(GW_API_OPENCL, CL_INVALID_GLOBAL_OFFSET, kernel, "launch-offset",
-                                 "global_work_offset[%u] = %zu and global_work_size[%u] = "
-                                 "%zu overflow size_t together",
-                                 d, offset[d], d, global[d]),
-                "pass NULL, or an offset that is not negative; subtract in the kernel");
+            return gwi_kernel_broke(GWI_RULE_LAUNCH_OFFSET, GW_API_OPENCL, kernel,
+                                    "global_work_offset[%u] = %zu and global_work_size[%u] = "
+                                    "%zu overflow size_t together",
+                                    d, offset[d], d, global[d]);
     }
     return gw_ok();
 }

@@ -8,7 +8,8 @@
 
 #include <CL/cl.h>
 
-#define gwi_cl_broke(code, ...) gwi_broke(GW_API_OPENCL, code, __VA_ARGS__)
+/* For a rule whose status depends on the call. */
+#define gwi_cl_broke(code, ...) gwi_broke_as(GW_API_OPENCL, code, __VA_ARGS__)
 
 typedef struct gwi_cl_words {
     char text[256];

@@ -22,8 +22,7 @@ gw_status gwi_cl_check_executable(const char *role, gwi_cl_build build) {
     if (build.status == CL_BUILD_SUCCESS && !unlinked)
         return gw_ok();
     return gwi_fix(
-        gwi_cl_broke(CL_INVALID_PROGRAM_EXECUTABLE, "program-not-built", "%s %s", role,
-                     state_of(build)),
+        gwi_broke(GWI_RULE_PROGRAM_NOT_BUILT, "%s %s", role, state_of(build)),
         build.status == CL_BUILD_NONE
             ? "call clBuildProgram first, for this device, also for a program from a binary"
         : build.status == CL_BUILD_ERROR
@@ -37,40 +36,34 @@ gw_status gwi_cl_check_linkable(const char *role, gwi_cl_build build) {
     if (build.type == CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT ||
         build.type == CL_PROGRAM_BINARY_TYPE_LIBRARY)
         return gw_ok();
-    return gwi_fix(
-        gwi_cl_broke(CL_INVALID_OPERATION, "link-input",
-                     "%s %s, and must be a compiled object or a library", role, state_of(build)),
-        "make each input with clCompileProgram, not clBuildProgram, and test its status");
+    return gwi_broke(GWI_RULE_LINK_INPUT, "%s %s, and must be a compiled object or a library", role,
+                     state_of(build));
 }
 
 gw_status gwi_cl_check_rebuild(gwi_cl_build build, size_t live_kernels) {
     if (build.status == CL_BUILD_IN_PROGRESS)
-        return gwi_fix(
-            gwi_cl_broke(CL_INVALID_OPERATION, "program-in-use", "program %s", state_of(build)),
-            "wait for the callback of the earlier build");
+        return gwi_fix(gwi_broke(GWI_RULE_PROGRAM_IN_USE, "program %s", state_of(build)),
+                       "wait for the callback of the earlier build");
     if (live_kernels == 0)
         return gw_ok();
     return gwi_fix(
-        gwi_cl_broke(CL_INVALID_OPERATION, "program-in-use",
-                     "%zu kernel%s of this program %s not been released", live_kernels,
-                     gwi_plural(live_kernels), live_kernels == 1 ? "has" : "have"),
+        gwi_broke(GWI_RULE_PROGRAM_IN_USE, "%zu kernel%s of this program %s not been released",
+                  live_kernels, gwi_plural(live_kernels), live_kernels == 1 ? "has" : "have"),
         "call clReleaseKernel on each before building again, or create a second program");
 }
 
 gw_status gwi_cl_check_has_source(const char *maker) {
     if (strstr(maker, "WithSource") || strstr(maker, "WithIL"))
         return gw_ok();
-    return gwi_fix(gwi_cl_broke(CL_INVALID_OPERATION, "program-no-source",
-                                "program comes from %s, and has no source to compile", maker),
-                   "use it as it is, or start from clCreateProgramWithSource");
+    return gwi_broke(GWI_RULE_PROGRAM_NO_SOURCE,
+                     "program comes from %s, and has no source to compile", maker);
 }
 
 gw_status gwi_cl_check_last_option(const char *options) {
     gwi_option last = gwi_unfinished_option(options);
     if (!*last.text)
         return gw_ok();
-    return gwi_fix(gwi_cl_broke(CL_INVALID_BUILD_OPTIONS, "build-option",
-                                "the options end with `%s`", last.text),
+    return gwi_fix(gwi_broke(GWI_RULE_BUILD_OPTION, "the options end with `%s`", last.text),
                    "put the macro or the folder after it");
 }
 
@@ -94,10 +87,10 @@ static bool is_source(const char *text) {
 
 gw_status gwi_cl_bad_binary(cl_uint index, size_t length, const unsigned char *start) {
     gw_status status =
-        gwi_cl_broke(CL_INVALID_BINARY, "program-binary",
-                     "binaries[%u] is no binary that this driver takes: it has %zu "
-                     "byte%s, and starts with %02x %02x %02x %02x",
-                     index, length, gwi_plural(length), start[0], start[1], start[2], start[3]);
+        gwi_broke(GWI_RULE_PROGRAM_BINARY,
+                  "binaries[%u] is no binary that this driver takes: it has %zu "
+                  "byte%s, and starts with %02x %02x %02x %02x",
+                  index, length, gwi_plural(length), start[0], start[1], start[2], start[3]);
     if (is_spirv(start))
         return gwi_fix(status, "that is SPIR-V: pass it to clCreateProgramWithIL");
     if (is_source((const char *)start))
@@ -107,10 +100,10 @@ gw_status gwi_cl_bad_binary(cl_uint index, size_t length, const unsigned char *s
 }
 
 gw_status gwi_cl_no_room_for_binary(size_t index, const void *entry) {
-    return gwi_fix(gwi_cl_broke(CL_INVALID_VALUE, "pointer-unreadable",
-                                "CL_PROGRAM_BINARIES takes an array of pointers, and "
-                                "param_value[%zu] is %p, where no memory can be read",
-                                index, entry),
+    return gwi_fix(gwi_broke(GWI_RULE_POINTER_UNREADABLE,
+                             "CL_PROGRAM_BINARIES takes an array of pointers, and "
+                             "param_value[%zu] is %p, where no memory can be read",
+                             index, entry),
                    "allocate each device's binary with its size from CL_PROGRAM_BINARY_SIZES, and "
                    "pass the array of those pointers");
 }
@@ -118,13 +111,10 @@ gw_status gwi_cl_no_room_for_binary(size_t index, const void *entry) {
 gw_status gwi_cl_check_il(size_t length, const unsigned char start[4]) {
     if (is_spirv(start) && length % 4 == 0)
         return gw_ok();
-    return gwi_fix(
-        gwi_cl_broke(CL_INVALID_VALUE, "program-il",
+    return gwi_broke(GWI_RULE_PROGRAM_IL,
                      "il has %zu byte%s and starts with %02x %02x %02x %02x, and SPIR-V is "
                      "32-bit words that start with 0x07230203",
-                     length, gwi_plural(length), start[0], start[1], start[2], start[3]),
-        "pass the whole binary module and its length in bytes; source goes to "
-        "clCreateProgramWithSource");
+                     length, gwi_plural(length), start[0], start[1], start[2], start[3]);
 }
 
 gw_status gwi_cl_check_built_in(const char *wanted, const char *known) {
@@ -135,33 +125,30 @@ gw_status gwi_cl_check_built_in(const char *wanted, const char *known) {
                (strcspn(at, "; ") != length || memcmp(at, wanted, length) != 0))
             at += strcspn(at, "; ");
         if (!*at)
-            return gwi_fix(gwi_cl_broke(CL_INVALID_VALUE, "built-in-kernel",
-                                        "the device has no built-in kernel `%.*s`; it has %s",
-                                        (int)length, wanted, *known ? known : "none"),
-                           "use names from CL_DEVICE_BUILT_IN_KERNELS, joined by `;`");
+            return gwi_broke(GWI_RULE_BUILT_IN_KERNEL,
+                             "the device has no built-in kernel `%.*s`; it has %s", (int)length,
+                             wanted, *known ? known : "none");
     }
     return gw_ok();
 }
 
 gw_status gwi_cl_check_specialization(const char *maker, cl_int code, cl_uint id, size_t size) {
     if (!strstr(maker, "WithIL"))
-        return gwi_fix(gwi_cl_broke(CL_INVALID_PROGRAM, "specialization",
-                                    "program comes from %s, and has no SPIR-V", maker),
-                       "for source, define a macro with `-D` in the build options");
+        return gwi_fix(
+            gwi_broke(GWI_RULE_SPECIALIZATION, "program comes from %s, and has no SPIR-V", maker),
+            "for source, define a macro with `-D` in the build options");
     if (code != CL_INVALID_SPEC_ID && code != CL_INVALID_VALUE)
         return gw_ok();
     return gwi_fix(
-        gwi_cl_broke(code, "specialization",
+        gwi_cl_broke(code, GWI_RULE_SPECIALIZATION,
                      "the module has no constant of %zu byte%s with the id %u", size,
                      gwi_plural(size), id),
         "take the id and the type from the module's SpecId decorations; a boolean has 1 byte");
 }
 
 gw_status gwi_cl_no_argument_info(const char *kernel) {
-    return gwi_fix(gwi_kernel_broke(GW_API_OPENCL, CL_KERNEL_ARG_INFO_NOT_AVAILABLE, kernel,
-                                    "argument-info",
-                                    "the driver has kept nothing about its parameters"),
-                   "build it from source with the option `-cl-kernel-arg-info`");
+    return gwi_kernel_broke(GWI_RULE_ARGUMENT_INFO, GW_API_OPENCL, kernel,
+                            "the driver has kept nothing about its parameters");
 }
 
 gw_status gwi_cl_blame_short_source(gw_status failure, const char *text) {

@@ -29,9 +29,8 @@ static gwi_cl_words spell_types(cl_device_type types) {
 
 gw_status gwi_cl_no_such_device(const char *platform, cl_device_type wanted,
                                 cl_device_type present) {
-    gw_status status =
-        gwi_cl_broke(CL_DEVICE_NOT_FOUND, "device-type", "the platform \"%s\" has no device of %s",
-                     platform, spell_types(wanted).text);
+    gw_status status = gwi_broke(GWI_RULE_DEVICE_TYPE, "the platform \"%s\" has no device of %s",
+                                 platform, spell_types(wanted).text);
     present &= ~(cl_device_type)CL_DEVICE_TYPE_DEFAULT;
     if (present == 0)
         return status;
@@ -42,25 +41,23 @@ gw_status gwi_cl_no_such_device(const char *platform, cl_device_type wanted,
 }
 
 gw_status gwi_cl_foreign_device(const char *role, const char *name, const char *owner) {
-    return gwi_fix(gwi_cl_broke(CL_INVALID_DEVICE, "device-membership",
-                                "%s (\"%s\") is not one of the devices of %s", role, name, owner),
+    return gwi_fix(gwi_broke(GWI_RULE_DEVICE_MEMBERSHIP,
+                             "%s (\"%s\") is not one of the devices of %s", role, name, owner),
                    "pass a device that %s has, or create the context with this one", owner);
 }
 
 gw_status gwi_cl_check_platform(cl_uint index, bool same, const char *other) {
     if (same)
         return gw_ok();
-    return gwi_fix(gwi_cl_broke(CL_INVALID_DEVICE, "same-platform",
-                                "devices[%u] belongs to another platform than %s", index, other),
-                   "create one context for each platform");
+    return gwi_broke(GWI_RULE_SAME_PLATFORM, "devices[%u] belongs to another platform than %s",
+                     index, other);
 }
 
 gw_status gwi_cl_check_available(cl_uint index, bool available) {
     if (available)
         return gw_ok();
-    return gwi_fix(gwi_cl_broke(CL_DEVICE_NOT_AVAILABLE, "device-unavailable",
-                                "CL_DEVICE_AVAILABLE is CL_FALSE for devices[%u]", index),
-                   "choose another device, or end the process that has this one to itself");
+    return gwi_broke(GWI_RULE_DEVICE_UNAVAILABLE, "CL_DEVICE_AVAILABLE is CL_FALSE for devices[%u]",
+                     index);
 }
 
 gw_status gwi_cl_check_partition(const uint64_t *properties, cl_uint compute_units,
@@ -78,10 +75,10 @@ gw_status gwi_cl_check_partition(const uint64_t *properties, cl_uint compute_uni
     if (properties[0] == CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN ||
         (units > 0 && units <= compute_units))
         return gw_ok();
-    gw_status status = gwi_cl_broke(CL_INVALID_DEVICE_PARTITION_COUNT, "partition-units",
-                                    "%s asks for %" PRIu64 " compute units, and the device has %u "
-                                    "(CL_DEVICE_MAX_COMPUTE_UNITS)",
-                                    gwi_cl_name(properties[0]).text, units, compute_units);
+    gw_status status = gwi_broke(GWI_RULE_PARTITION_UNITS,
+                                 "%s asks for %" PRIu64 " compute units, and the device has %u "
+                                 "(CL_DEVICE_MAX_COMPUTE_UNITS)",
+                                 gwi_cl_name(properties[0]).text, units, compute_units);
     return gwi_fix(gwi_over_limit(status, units, compute_units), "ask for 1 to %u in all",
                    compute_units);
 }
@@ -95,12 +92,10 @@ gw_status gwi_cl_check_queue_properties(cl_command_queue_properties wanted,
     bool is_on_device = wanted & CL_QUEUE_ON_DEVICE;
     if (is_on_device ? !(wanted & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
                      : wanted & CL_QUEUE_ON_DEVICE_DEFAULT)
-        return gwi_fix(
-            gwi_cl_broke(CL_INVALID_VALUE, "queue-properties", "the properties have %s",
+        return gwi_broke(GWI_RULE_QUEUE_PROPERTIES, "the properties have %s",
                          is_on_device
                              ? "CL_QUEUE_ON_DEVICE without CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE"
-                             : "CL_QUEUE_ON_DEVICE_DEFAULT without CL_QUEUE_ON_DEVICE"),
-            "pass both, or neither for a queue on the host");
+                             : "CL_QUEUE_ON_DEVICE_DEFAULT without CL_QUEUE_ON_DEVICE");
     if (is_on_device)
         return gwi_cl_check_support(on_device != 0, "queues with CL_QUEUE_ON_DEVICE",
                                     "CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES");
@@ -126,17 +121,16 @@ gw_status gwi_cl_check_queue_list(const uint64_t *pairs) {
 gw_status gwi_cl_check_queue_size(cl_command_queue_properties properties, uint64_t size,
                                   cl_uint limit) {
     if (!(properties & CL_QUEUE_ON_DEVICE))
-        return gwi_fix(gwi_cl_broke(CL_INVALID_VALUE, "queue-size",
-                                    "CL_QUEUE_SIZE is %" PRIu64
-                                    ", but the queue lacks CL_QUEUE_ON_DEVICE",
-                                    size),
-                       "leave CL_QUEUE_SIZE out: a queue on the host has no size");
+        return gwi_fix(
+            gwi_broke(GWI_RULE_QUEUE_SIZE,
+                      "CL_QUEUE_SIZE is %" PRIu64 ", but the queue lacks CL_QUEUE_ON_DEVICE", size),
+            "leave CL_QUEUE_SIZE out: a queue on the host has no size");
     if (size <= limit)
         return gw_ok();
-    return gwi_fix(gwi_cl_broke(CL_INVALID_VALUE, "queue-size",
-                                "CL_QUEUE_SIZE = %" PRIu64 " exceeds the limit of %u "
-                                "(CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE)",
-                                size, limit),
+    return gwi_fix(gwi_broke(GWI_RULE_QUEUE_SIZE,
+                             "CL_QUEUE_SIZE = %" PRIu64 " exceeds the limit of %u "
+                             "(CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE)",
+                             size, limit),
                    "ask for at most %u bytes", limit);
 }
 
@@ -144,10 +138,9 @@ gw_status gwi_cl_failed_event(const char *role, const char *maker, const char *k
                               cl_int status) {
     const gw_entry *entry = gw_entry_by_code(GW_API_OPENCL, status);
     bool by_user = strcmp(maker, USER_EVENT) == 0;
-    gw_status failure = gwi_cl_broke(
-        CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "event-failed",
-        "%s, from %s%s%s%s, %s the negative execution status %d%s%s", role, maker,
-        kernel ? " of kernel \"" : "", kernel ? kernel : "", kernel ? "\"" : "",
+    gw_status failure = gwi_broke(
+        GWI_RULE_EVENT_FAILED, "%s, from %s%s%s%s, %s the negative execution status %d%s%s", role,
+        maker, kernel ? " of kernel \"" : "", kernel ? kernel : "", kernel ? "\"" : "",
         by_user ? "is a user event that clSetUserEventStatus gave" : "ended with", status,
         entry && !by_user ? ", which is the number of " : "", entry && !by_user ? entry->name : "");
     gw_set_fact_int(gw_set_fact(failure, "kernel", kernel), "execution_status", status);
@@ -159,39 +152,32 @@ gw_status gwi_cl_failed_event(const char *role, const char *maker, const char *k
 
 gw_status gwi_cl_check_profiling(const char *maker, bool queue_profiles, cl_int status) {
     if (strcmp(maker, USER_EVENT) == 0)
-        return gwi_fix(gwi_cl_broke(CL_PROFILING_INFO_NOT_AVAILABLE, "profiling-user-event",
-                                    "event is a user event, which has no times"),
-                       "ask about the event of an enqueued command");
+        return gwi_broke(GWI_RULE_PROFILING_USER_EVENT,
+                         "event is a user event, which has no times");
     if (!queue_profiles)
         return gwi_fix(
-            gwi_cl_broke(CL_PROFILING_INFO_NOT_AVAILABLE, "profiling-queue",
-                         "the queue of this %s was created without CL_QUEUE_PROFILING_ENABLE",
-                         maker),
+            gwi_broke(GWI_RULE_PROFILING_QUEUE,
+                      "the queue of this %s was created without CL_QUEUE_PROFILING_ENABLE", maker),
             "create the queue with {CL_QUEUE_PROPERTIES, CL_QUEUE_PROFILING_ENABLE, 0}");
     if (status < 0)
         return gwi_cl_failed_event("event", maker, NULL, status);
     /* It may have finished since the driver answered. */
-    return gwi_fix(gwi_cl_broke(CL_PROFILING_INFO_NOT_AVAILABLE, "profiling-too-early", "its %s %s",
-                                maker,
-                                status == CL_COMPLETE
-                                    ? "had not finished, though its status is CL_COMPLETE now"
-                                    : "has not finished: its status is not yet CL_COMPLETE"),
-                   "call clWaitForEvents on the event, or clFinish on its queue, first");
+    return gwi_broke(GWI_RULE_PROFILING_TOO_EARLY, "its %s %s", maker,
+                     status == CL_COMPLETE
+                         ? "had not finished, though its status is CL_COMPLETE now"
+                         : "has not finished: its status is not yet CL_COMPLETE");
 }
 
 gw_status gwi_cl_check_user_status(const char *maker, cl_int now, cl_int wanted) {
     if (strcmp(maker, USER_EVENT) != 0)
-        return gwi_fix(gwi_cl_broke(CL_INVALID_EVENT, "user-event",
-                                    "event comes from %s, and is no user event", maker),
-                       "pass an event from " USER_EVENT "; the driver completes all others");
-    if (wanted > CL_COMPLETE)
         return gwi_fix(
-            gwi_cl_broke(CL_INVALID_VALUE, "user-event-status",
-                         "execution_status is %d, and must be CL_COMPLETE (0) or negative", wanted),
-            "pass CL_COMPLETE, or a negative number to cancel the commands that wait");
+            gwi_broke(GWI_RULE_USER_EVENT, "event comes from %s, and is no user event", maker),
+            "pass an event from " USER_EVENT "; the driver completes all others");
+    if (wanted > CL_COMPLETE)
+        return gwi_broke(GWI_RULE_USER_EVENT_STATUS,
+                         "execution_status is %d, and must be CL_COMPLETE (0) or negative", wanted);
     if (now > CL_COMPLETE)
         return gw_ok();
-    return gwi_fix(gwi_cl_broke(CL_INVALID_OPERATION, "user-event-twice",
-                                "the event's status has already been set, to %d", now),
-                   "set it only once, and create a new user event for each use");
+    return gwi_broke(GWI_RULE_USER_EVENT_TWICE, "the event's status has already been set, to %d",
+                     now);
 }

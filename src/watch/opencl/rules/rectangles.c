@@ -5,12 +5,11 @@
 gw_status gwi_cl_check_region(const size_t region[3]) {
     if (region[0] != 0 && region[1] != 0 && region[2] != 0)
         return gw_ok();
-    return gwi_fix(gwi_cl_broke(CL_INVALID_VALUE, "region-empty",
-                                "region is %s, and region[%d] is 0", gwi_cl_triple(region).text,
-                                region[0] == 0   ? 0
-                                : region[1] == 0 ? 1
-                                                 : 2),
-                   "give 1, not 0, for a dimension that is not used");
+    return gwi_broke(GWI_RULE_REGION_EMPTY, "region is %s, and region[%d] is 0",
+                     gwi_cl_triple(region).text,
+                     region[0] == 0   ? 0
+                     : region[1] == 0 ? 1
+                                      : 2);
 }
 
 gw_status gwi_cl_check_pitches(gwi_cl_rectangle *it, const size_t region[3], bool strict) {
@@ -18,9 +17,9 @@ gw_status gwi_cl_check_pitches(gwi_cl_rectangle *it, const size_t region[3], boo
     uint64_t slice = gwi_product(region[1], it->row_pitch);
     it->slice_pitch = it->slice_pitch ? it->slice_pitch : slice;
     if (it->row_pitch < region[0])
-        return gwi_fix(gwi_cl_broke(CL_INVALID_VALUE, "row-pitch",
-                                    "%s_row_pitch = %zu is less than region[0] = %zu", it->side,
-                                    it->row_pitch, region[0]),
+        return gwi_fix(gwi_broke(GWI_RULE_ROW_PITCH,
+                                 "%s_row_pitch = %zu is less than region[0] = %zu", it->side,
+                                 it->row_pitch, region[0]),
                        "give the pitch in bytes, as region[0] is: at least %zu, or 0 for rows "
                        "without gaps",
                        region[0]);
@@ -29,14 +28,14 @@ gw_status gwi_cl_check_pitches(gwi_cl_rectangle *it, const size_t region[3], boo
         return gw_ok();
     gw_status status =
         it->slice_pitch < slice
-            ? gwi_cl_broke(
-                  CL_INVALID_VALUE, "slice-pitch",
+            ? gwi_broke(
+                  GWI_RULE_SLICE_PITCH,
                   "%s_slice_pitch = %zu is less than %zu row%s of %zu byte%s, which is %" PRIu64,
                   it->side, it->slice_pitch, region[1], gwi_plural(region[1]), it->row_pitch,
                   gwi_plural(it->row_pitch), slice)
-            : gwi_cl_broke(CL_INVALID_VALUE, "slice-pitch",
-                           "%s_slice_pitch = %zu is not a multiple of the row pitch of %zu",
-                           it->side, it->slice_pitch, it->row_pitch);
+            : gwi_broke(GWI_RULE_SLICE_PITCH,
+                        "%s_slice_pitch = %zu is not a multiple of the row pitch of %zu", it->side,
+                        it->slice_pitch, it->row_pitch);
     return gwi_fix(
         status, "pass a multiple of %zu that is at least %" PRIu64 ", or 0 for slices without gaps",
         it->row_pitch, slice);
@@ -55,8 +54,8 @@ gw_status gwi_cl_check_rectangle_range(const gwi_cl_rectangle *it, const size_t 
     uint64_t end = gwi_sum(start_of(it), offset_of(it, region[0], region[1] - 1, region[2] - 1));
     if (end <= buffer->extent.size)
         return gw_ok();
-    gw_status status = gwi_cl_broke(
-        CL_INVALID_VALUE, "rectangle-range",
+    gw_status status = gwi_broke(
+        GWI_RULE_RECTANGLE_RANGE,
         "region %s at %s_origin %s, with a row pitch of %zu and a slice pitch of %zu, ends at byte "
         "%" PRIu64 ", but %s has %" PRIu64 " byte%s",
         gwi_cl_triple(region).text, it->side, gwi_cl_triple(it->origin).text, it->row_pitch,
@@ -80,12 +79,11 @@ gw_status gwi_cl_check_rectangle_overlap(const gwi_cl_rectangle sides[2],
     bool same_rows = sides[0].row_pitch == sides[1].row_pitch;
     bool same_slices = sides[0].slice_pitch == sides[1].slice_pitch;
     if (!same_rows && !same_slices && !buffers[0].is_part && !buffers[1].is_part)
-        return gwi_fix(gwi_cl_broke(CL_INVALID_VALUE, "rectangle-pitches",
-                                    "src_buffer and dst_buffer are the same, but their row pitches "
-                                    "are %zu and %zu, and their slice pitches %zu and %zu",
-                                    sides[0].row_pitch, sides[1].row_pitch, sides[0].slice_pitch,
-                                    sides[1].slice_pitch),
-                       "use the same pitches on both sides, or copy into a second buffer");
+        return gwi_broke(GWI_RULE_RECTANGLE_PITCHES,
+                         "src_buffer and dst_buffer are the same, but their row pitches "
+                         "are %zu and %zu, and their slice pitches %zu and %zu",
+                         sides[0].row_pitch, sides[1].row_pitch, sides[0].slice_pitch,
+                         sides[1].slice_pitch);
     uint64_t from = buffers[0].extent.start + start_of(&sides[0]);
     uint64_t to = buffers[1].extent.start + start_of(&sides[1]);
     uint64_t slice = offset_of(sides, region[0], region[1] - 1, 0);
@@ -94,7 +92,7 @@ gw_status gwi_cl_check_rectangle_overlap(const gwi_cl_rectangle sides[2],
         interleave(from, to, region[0], sides->row_pitch) ||
         interleave(from, to, slice, sides->slice_pitch))
         return gw_ok();
-    return gwi_fix(gwi_cl_broke(CL_MEM_COPY_OVERLAP, "overlap",
+    return gwi_fix(gwi_cl_broke(CL_MEM_COPY_OVERLAP, GWI_RULE_OVERLAP,
                                 "region %s at src_origin %s overlaps the same at dst_origin %s, in "
                                 "the same buffer",
                                 gwi_cl_triple(region).text, gwi_cl_triple(sides[0].origin).text,
