@@ -134,7 +134,7 @@ class Writer:
         for kind in ("rank", "host", "time"):
             arrays[f"gwi_pattern gwi_{kind}_patterns"] = map(self.pattern, data[kind])
         for kind in ("echoes", "minor"):
-            arrays[f"const gwi_code gwi_{kind}"] = (f"{{{self.status(n)}}}" for n in data[kind])
+            arrays[f"const gwi_api_code gwi_{kind}"] = (f"{{{self.status(n)}}}" for n in data[kind])
         lines = []
         for name, rows in arrays.items():
             end = "NULL" if name.startswith("const char") else "{0}"

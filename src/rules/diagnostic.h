@@ -2,12 +2,8 @@
 #ifndef GWI_RULES_DIAGNOSTIC_H
 #define GWI_RULES_DIAGNOSTIC_H
 
+#include "base/slice.h"
 #include "rules/program.h"
-
-typedef struct gwi_slice {
-    const char *start; /* NULL if there is none */
-    size_t length;
-} gwi_slice;
 
 typedef struct gwi_diagnostic {
     gwi_slice file, message;

@@ -2,6 +2,7 @@
 #ifndef GWI_KNOWLEDGE_H
 #define GWI_KNOWLEDGE_H
 
+#include "catalog/rules.h"
 #include "scan/pattern.h"
 
 #include <gpuwhy/catalog.h>
@@ -11,17 +12,13 @@ enum {
     GWI_ANCHOR_BYTES = 15
 };
 
-typedef struct gwi_code {
-    gw_api api;
-    int32_t code;
-} gwi_code;
-
 typedef struct gwi_spelling {
     gwi_pattern pattern;
-    gwi_code status; /* if all zero, the line gives the API; if the code is, the match gives it */
-    bool decides;    /* it outranks names and messages */
-    bool guess;      /* even a number outranks it */
-    bool warns;      /* the program went on */
+    gwi_api_code
+        status;   /* if all zero, the line gives the API; if the code is, the match gives it */
+    bool decides; /* it outranks names and messages */
+    bool guess;   /* even a number outranks it */
+    bool warns;   /* the program went on */
 } gwi_spelling;
 
 typedef struct gwi_fact_pattern {
@@ -48,7 +45,7 @@ extern gwi_spelling gwi_spellings[];
 extern gwi_fact_pattern gwi_fact_patterns[];
 extern gwi_framework gwi_frameworks[];
 extern const gwi_framework_fix gwi_framework_fixes[];
-extern const gwi_code gwi_echoes[], gwi_minor[];
+extern const gwi_api_code gwi_echoes[], gwi_minor[];
 
 extern gwi_pattern gwi_shape_prefix, gwi_shape_path, gwi_shape_trouble, gwi_shape_firm,
     gwi_shape_returns, gwi_shape_goes_on, gwi_shape_call, gwi_shape_hint, gwi_shape_hip_hint,

@@ -3,6 +3,8 @@
 #ifndef GWI_PATTERN_H
 #define GWI_PATTERN_H
 
+#include "base/slice.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -11,11 +13,6 @@ typedef struct gwi_pattern {
     const char *regex;
     void *compiled; /* at its first use */
 } gwi_pattern;
-
-typedef struct gwi_slice {
-    const char *start; /* NULL for a group that took no part */
-    size_t length;
-} gwi_slice;
 
 /* Returns NULL, or why PCRE2 could not be loaded. */
 const char *gwi_load_patterns(void);

@@ -577,7 +577,7 @@ gwi_pattern gwi_time_patterns[] = {
 {NULL, "(?<month_name>(?-i:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)) ++(?<day>\\d\\d?) (?<hour>\\d\\d):(?<minute>\\d\\d):(?<second>\\d\\d)(?:[.,](?<fraction>\\d++))?", NULL},
 {NULL, "^\\W?(?<hour>\\d\\d):(?<minute>\\d\\d):(?<second>\\d\\d)(?:[.,](?<fraction>\\d++))?", NULL},
 {0}};
-const gwi_code gwi_echoes[] = {
+const gwi_api_code gwi_echoes[] = {
 {GW_API_NCCL, 1},
 {GW_API_NCCL, 6},
 {GW_API_NCCL, 8},
@@ -595,7 +595,7 @@ const gwi_code gwi_echoes[] = {
 {GW_API_OPENCL, -14},
 {GW_API_CURAND, 202},
 {0}};
-const gwi_code gwi_minor[] = {
+const gwi_api_code gwi_minor[] = {
 {GW_API_NVML, 3},
 {GW_API_NVML, 4},
 {GW_API_NVML, 6},

@@ -297,17 +297,17 @@ static const gw_entry *read_number(const line *it) {
 
 static void settle(gwi_reading *reading, const gw_entry *entry, gwi_evidence evidence) {
     if (entry && evidence > reading->evidence) {
-        reading->status = (gwi_code){entry->api, entry->code};
+        reading->status = (gwi_api_code){entry->api, entry->code};
         reading->evidence = evidence;
     }
 }
 
-static gwi_code status_of_spelling(line *it, const gwi_spelling *spelling) {
-    gwi_code status = spelling->status;
+static gwi_api_code status_of_spelling(line *it, const gwi_spelling *spelling) {
+    gwi_api_code status = spelling->status;
     if (status.code != 0) {
         bool ported = (it->clues.named | it->implied) & HIP && GWI_API_BIT(status.api) & CUDA &&
                       gw_entry_by_code(GW_API_HIP, status.code);
-        return (gwi_code){ported ? GW_API_HIP : status.api, status.code};
+        return (gwi_api_code){ported ? GW_API_HIP : status.api, status.code};
     }
     status.code = (int32_t)gwi_group_number("code", 0);
     it->deciding.numbers[it->deciding.numbers[2] ? 3 : 2] = status.code;
@@ -315,7 +315,7 @@ static gwi_code status_of_spelling(line *it, const gwi_spelling *spelling) {
         return status;
     gwi_api_set apis = status.api ? GWI_API_BIT(status.api) : it->clues.nearest;
     const gw_entry *entry = entry_of_number(apis, status.code);
-    return entry ? (gwi_code){entry->api, entry->code} : (gwi_code){0};
+    return entry ? (gwi_api_code){entry->api, entry->code} : (gwi_api_code){0};
 }
 
 static void read_spellings(line *it, gwi_reading *reading) {
@@ -324,7 +324,7 @@ static void read_spellings(line *it, gwi_reading *reading) {
         if ((evidence <= reading->evidence && !spelling->decides) ||
             !gwi_has_key(&spelling->pattern, it->lower) || !gwi_match(&spelling->pattern, it->said))
             continue;
-        gwi_code status = status_of_spelling(it, spelling);
+        gwi_api_code status = status_of_spelling(it, spelling);
         if (status.code != 0) {
             reading->status = status;
             reading->evidence = evidence;

@@ -20,7 +20,7 @@ typedef enum gwi_evidence {
 
 typedef struct gwi_reading {
     gwi_evidence evidence;
-    gwi_code status;
+    gwi_api_code status;
     bool warns;
     gwi_api_set named;   /* also by a path */
     gwi_api_set failing; /* the API that the line says failed; the next lines may say how */

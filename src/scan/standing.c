@@ -3,7 +3,7 @@
 #include "catalog/apis.h"
 #include "scan/knowledge.h"
 
-static bool is_listed(const gwi_code *list, gw_api api, int32_t code) {
+static bool is_listed(const gwi_api_code *list, gw_api api, int32_t code) {
     while (list->code != 0 && (list->api != api || list->code != code))
         list++;
     return list->code != 0;

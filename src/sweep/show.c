@@ -40,7 +40,7 @@ static void put_for_a_shell(gwi_text *text, const char *word) {
     gwi_put(text, plain ? "" : "'");
 }
 
-static words command_of(const gwi_sweep *sweep, const gwi_verdict *verdict) {
+static words command_of(const gwi_sweep *sweep, const gwi_site_result *verdict) {
     words out;
     gwi_text text = gwi_text_in(out.text, sizeof out.text);
     gwi_putf(&text, "gpuwhy run --fail '%s' --", verdict->spec);
@@ -51,7 +51,7 @@ static words command_of(const gwi_sweep *sweep, const gwi_verdict *verdict) {
 }
 
 /* Such as "clFinish at app.c:12". */
-static words name_of(const gwi_verdict *verdict) {
+static words name_of(const gwi_site_result *verdict) {
     char call[64], place[GWI_LONGEST_PLACE];
     words name;
     gw_get(gwi_status_of_finding(verdict->site), GW_FIELD_CALL, call, sizeof call);
@@ -62,7 +62,7 @@ static words name_of(const gwi_verdict *verdict) {
 
 void gwi_print_sweep(const gwi_sweep *sweep, FILE *stream) {
     size_t leaking = 0;
-    for (const gwi_verdict *it = sweep->verdicts; it < sweep->verdicts + sweep->count; it++) {
+    for (const gwi_site_result *it = sweep->verdicts; it < sweep->verdicts + sweep->count; it++) {
         fprintf(stream, "%-8s %s\n", gwi_outcome_name(it->outcome), name_of(it).text);
         if (it->outcome != GWI_HANDLED)
             fprintf(stream, "         %s\n", visible(it->why).text);
@@ -84,7 +84,7 @@ void gwi_print_sweep(const gwi_sweep *sweep, FILE *stream) {
 
 void gwi_print_sweep_json(const gwi_sweep *sweep, FILE *stream) {
     static char line[8 * sizeof(gw_record)];
-    for (const gwi_verdict *it = sweep->verdicts; it < sweep->verdicts + sweep->count; it++) {
+    for (const gwi_site_result *it = sweep->verdicts; it < sweep->verdicts + sweep->count; it++) {
         if (it->outcome == GWI_NOT_REACHED)
             continue;
         gw_status record = gwi_set_rule(gwi_status_of_finding(it->site), GWI_RULE_INJECTED);
@@ -120,7 +120,7 @@ void gwi_print_sweep_junit(const gwi_sweep *sweep, FILE *stream) {
             "<testsuite name=\"gpuwhy sweep\" tests=\"%zu\" failures=\"%zu\" errors=\"0\" "
             "skipped=\"%zu\">\n",
             sweep->count, sweep->count - skipped - gwi_count_outcome(sweep, GWI_HANDLED), skipped);
-    for (const gwi_verdict *it = sweep->verdicts; it < sweep->verdicts + sweep->count; it++) {
+    for (const gwi_site_result *it = sweep->verdicts; it < sweep->verdicts + sweep->count; it++) {
         print_xml(stream, "<testcase classname=\"", sweep->subject.argv[0]);
         print_xml(stream, "\" name=\"", name_of(it).text);
         fprintf(stream, "\" time=\"%.3f\">", it->seconds);

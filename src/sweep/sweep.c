@@ -83,14 +83,14 @@ static gw_status run_well(gwi_sweep *sweep, bool learns, gwi_result *result) {
 }
 
 static gw_status list_sites(gwi_sweep *sweep) {
-    sweep->verdicts = calloc(sweep->good.count + 1, sizeof(gwi_verdict));
+    sweep->verdicts = calloc(sweep->good.count + 1, sizeof(gwi_site_result));
     if (!sweep->verdicts)
         return cannot_start(sweep, ENOMEM);
     for (const gwi_finding *it = sweep->good.findings;
          it < sweep->good.findings + sweep->good.count; it++) {
         if (it->severity != GWI_SITE)
             continue;
-        gwi_verdict *verdict = &sweep->verdicts[sweep->count++];
+        gwi_site_result *verdict = &sweep->verdicts[sweep->count++];
         gw_status site = gwi_status_of_finding(it);
         char call[64];
         uint64_t number = 0;
@@ -122,7 +122,7 @@ static gw_status learn(gwi_sweep *sweep) {
     return status;
 }
 
-static int start(const gwi_sweep *sweep, gwi_trial *trial, const gwi_verdict *verdict) {
+static int start(const gwi_sweep *sweep, gwi_trial *trial, const gwi_site_result *verdict) {
     static gwi_orders orders;
     memset(&orders, 0, sizeof orders);
     orders.sweeps = true;
@@ -131,7 +131,7 @@ static int start(const gwi_sweep *sweep, gwi_trial *trial, const gwi_verdict *ve
 }
 
 static int try_each(gwi_sweep *sweep) {
-    gwi_verdict *of_trial[GWI_MOST_JOBS] = {0};
+    gwi_site_result *of_trial[GWI_MOST_JOBS] = {0};
     size_t started = 0;
     int error = 0;
     for (size_t done = 0; done < sweep->count && !error; done++) {

@@ -16,7 +16,7 @@ typedef struct gwi_sweep {
 
     gwi_result good;
     gwi_comparison comparison;
-    gwi_verdict *verdicts; /* in the order in which the sites are first reached */
+    gwi_site_result *verdicts; /* in the order in which the sites are first reached */
     size_t count;
 } gwi_sweep;
 

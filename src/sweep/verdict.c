@@ -111,7 +111,7 @@ void gwi_name_place(const gwi_finding *finding, char *name, size_t capacity) {
 
 /* The call is chosen by its number, which another place may have if the order of calls varies.
  * Then this site was not tested, but a failure that was not handled is still worth showing. */
-static void check_place(gwi_verdict *verdict, const gwi_finding *injected, gwi_text *why) {
+static void check_place(gwi_site_result *verdict, const gwi_finding *injected, gwi_text *why) {
     char hit[GWI_LONGEST_PLACE], meant[GWI_LONGEST_PLACE];
     gwi_name_place(injected, hit, sizeof hit);
     gwi_name_place(verdict->site, meant, sizeof meant);
@@ -124,7 +124,7 @@ static void check_place(gwi_verdict *verdict, const gwi_finding *injected, gwi_t
     }
 }
 
-void gwi_judge_trial(gwi_verdict *verdict, const gwi_result *trial, const gwi_result *good,
+void gwi_judge_trial(gwi_site_result *verdict, const gwi_result *trial, const gwi_result *good,
                      gwi_comparison comparison) {
     const gwi_finding *injected = NULL;
     const gwi_finding *misuse = find_misuse(trial, good, &injected);

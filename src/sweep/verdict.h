@@ -21,14 +21,14 @@ typedef enum gwi_comparison {
     GWI_UNSTEADY
 } gwi_comparison;
 
-typedef struct gwi_verdict {
+typedef struct gwi_site_result {
     const gwi_finding *site;
     char spec[160];
     gwi_outcome outcome;
     char why[1024];
     long long leaked;
     double seconds;
-} gwi_verdict;
+} gwi_site_result;
 
 enum {
     GWI_LONGEST_PLACE = 1100
@@ -41,7 +41,7 @@ void gwi_name_place(const gwi_finding *finding, char *name, size_t capacity);
 gwi_comparison gwi_choose_comparison(const gwi_result *first, const gwi_result *second);
 
 /* Fills in all but the site and the spec. */
-void gwi_judge_trial(gwi_verdict *verdict, const gwi_result *trial, const gwi_result *good,
+void gwi_judge_trial(gwi_site_result *verdict, const gwi_result *trial, const gwi_result *good,
                      gwi_comparison comparison);
 
 #endif

@@ -104,7 +104,7 @@ bool gwi_is_installed_source(const char *path) {
     return lies_among_packages(path) || gwi_matches_any(path, wrappers);
 }
 
-gwi_code gwi_code_of(const gwi_frame *frame) {
+gwi_frame_kind gwi_code_of(const gwi_frame *frame) {
     const char *name = basename(frame->path);
     if (frame->kind != 'P' && gwi_matches_any(name, interpreters))
         return GWI_INTERPRETER;
@@ -129,7 +129,7 @@ static walk walk_of(const char *frames) {
     return (walk){.native.next = frames, .python.next = frames};
 }
 
-static bool step(walk *it, gwi_code *code) {
+static bool step(walk *it, gwi_frame_kind *code) {
     for (;;) {
         it->in_python = it->in_python && *it->python.next == 'P';
         it->at = it->in_python ? &it->python : &it->native;
@@ -147,7 +147,7 @@ static bool step(walk *it, gwi_code *code) {
 gwi_caller gwi_caller_of(const char *frames) {
     walk it = walk_of(frames);
     bool is_bound = false;
-    gwi_code code;
+    gwi_frame_kind code;
     while (step(&it, &code)) {
         if (code == GWI_LIBRARY)
             return GWI_A_LIBRARY;
@@ -161,7 +161,7 @@ gwi_caller gwi_caller_of(const char *frames) {
 /* Stops at the frame that called the plug-in or the binding. */
 static bool find_origin(walk *it) {
     const char *inner = NULL;
-    for (gwi_code code; step(it, &code);) {
+    for (gwi_frame_kind code; step(it, &code);) {
         if (!inner)
             inner = it->at->path;
         else if (code != GWI_BINDING && strcmp(it->at->path, inner) != 0)
@@ -175,7 +175,7 @@ bool gwi_have_one_origin(const char *frames, const char *others) {
     bool found = find_origin(&one);
     if (found != find_origin(&other))
         return false;
-    for (gwi_code code; found;) {
+    for (gwi_frame_kind code; found;) {
         if (strcmp(one.at->head, other.at->head) != 0 || strcmp(one.at->path, other.at->path) != 0)
             return false;
         found = step(&one, &code) && step(&other, &code); /* a deep stack is cut short */

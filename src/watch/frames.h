@@ -16,16 +16,16 @@ typedef struct gwi_frame {
 
 bool gwi_next_frame(gwi_frame *frame);
 
-typedef enum gwi_code {
+typedef enum gwi_frame_kind {
     GWI_PLUMBING,    /* between the caller and the hook: a loader, a driver, libc, libffi */
     GWI_INTERPRETER, /* the Python frames belong here */
     GWI_BINDING,     /* it makes the calls that its caller asks for, and passes their failures on */
     GWI_LIBRARY,     /* other people's code, which decides by itself what to call */
     GWI_OWN_CODE
-} gwi_code;
+} gwi_frame_kind;
 
 /* It needs only the kind and the path. */
-gwi_code gwi_code_of(const gwi_frame *frame);
+gwi_frame_kind gwi_code_of(const gwi_frame *frame);
 
 /* Whether a module or a source file lies where other people's code is installed. */
 bool gwi_is_installed_module(const char *path);

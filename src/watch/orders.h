@@ -9,7 +9,7 @@ static inline bool gwi_wants_sync(void) {
 }
 
 /* Whether calls are to be counted or failed, or memory limited. */
-static inline bool gwi_wants_tampering(void) {
+static inline bool gwi_wants_injection(void) {
     const gwi_orders *orders = &gwi_run->orders;
     return orders->learns_sites || orders->limits_memory || orders->plan.count > 0;
 }

@@ -113,7 +113,7 @@ static void put_python_frames(gwi_text *text) {
     size_t own = 0;
     bool past_bindings = false;
     for (gwi_frame it = {.next = frames}; own < MOST_OWN_PYTHON_FRAMES && gwi_next_frame(&it);) {
-        gwi_code code = gwi_code_of(&it);
+        gwi_frame_kind code = gwi_code_of(&it);
         own += code == GWI_OWN_CODE;
         if (code == GWI_OWN_CODE || !past_bindings)
             put_frame(text, it.path, "P%s", it.head);
@@ -126,7 +126,7 @@ static uint64_t put_native_frames(gwi_text *text, const stack *taken) {
     char path[2 * PATH_MAX];
     uint64_t identity = program_identity;
     gwi_module module, previous = {0};
-    gwi_code code = GWI_PLUMBING;
+    gwi_frame_kind code = GWI_PLUMBING;
     bool has_interpreter = false;
     for (const uintptr_t *it = taken->returns; it < taken->returns + taken->depth; it++) {
         /* A return address is just past the call, and may belong to the next line. */

@@ -29,7 +29,7 @@ static gwi_node *node(const char *path, int refusal) {
     return it;
 }
 
-static void copy(const char *name, const char *folder, const char *file, gwi_origin origin,
+static void copy(const char *name, const char *folder, const char *file, gwi_search_step origin,
                  bool loads) {
     gwi_copy *it = &m.copies.at[m.copies.count++];
     *it = (gwi_copy){.origin = origin, .loads = loads};
@@ -41,7 +41,7 @@ static void copy(const char *name, const char *folder, const char *file, gwi_ori
 }
 
 /* Another libcuda.so.1, which loads ahead of the first. */
-static void driver_ahead(const char *folder, const char *file, gwi_origin origin) {
+static void driver_ahead(const char *folder, const char *file, gwi_search_step origin) {
     m.copies.at[0].loads = false;
     copy("libcuda.so.1", folder, file, origin, true);
 }

@@ -43,7 +43,7 @@ static bool has_other_class(const char *file) {
            head[EI_CLASS] != (sizeof(void *) == 8 ? ELFCLASS64 : ELFCLASS32);
 }
 
-static void add_copy(const char *path, gwi_origin origin, gwi_copies *copies) {
+static void add_copy(const char *path, gwi_search_step origin, gwi_copies *copies) {
     char file[PATH_MAX];
     const char *name = basename(path);
     if (copies->count == GWI_MOST_COPIES || name == path || !is_asked_for(name, "/stubs/") ||
@@ -60,7 +60,7 @@ static void add_copy(const char *path, gwi_origin origin, gwi_copies *copies) {
     copy->origin = origin;
 }
 
-static void add_matches(const char *folder, const char *pattern, gwi_origin origin,
+static void add_matches(const char *folder, const char *pattern, gwi_search_step origin,
                         gwi_copies *copies) {
     gwi_probe_step("reading the folder %s", folder);
     glob_t found = gwi_glob(folder, pattern);

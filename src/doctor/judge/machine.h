@@ -55,18 +55,18 @@ typedef struct gwi_host {
     uint64_t shm_free, shm_total;
 } gwi_host;
 
-typedef enum gwi_origin {
+typedef enum gwi_search_step {
     GWI_FROM_SETTING, /* LD_LIBRARY_PATH */
     GWI_FROM_SYSTEM,  /* the loader's cache and its own folders */
     GWI_OFF_PATH,     /* where some systems put the driver, and the loader does not look */
     GWI_FROM_PYTHON   /* pip's packages, which load their own copies */
-} gwi_origin;
+} gwi_search_step;
 
 typedef struct gwi_copy {
     char name[48]; /* what a program asks for, such as "libcuda.so.1" */
     char folder[GWI_PATH];
     char file[GWI_PATH]; /* past any symbolic links */
-    gwi_origin origin;
+    gwi_search_step origin;
     bool loads;
     char complaint[256]; /* the loader's, if no copy of this name loads */
 } gwi_copy;

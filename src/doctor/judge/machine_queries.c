@@ -73,8 +73,8 @@ const gwi_node *gwi_find_node(const gwi_host *host, const char *path) {
     return NULL;
 }
 
-const gwi_copy *gwi_find_copy(const gwi_copies *copies, const char *name, gwi_origin first,
-                              gwi_origin last) {
+const gwi_copy *gwi_find_copy(const gwi_copies *copies, const char *name, gwi_search_step first,
+                              gwi_search_step last) {
     for (const gwi_copy *it = copies->at; it < copies->at + copies->count; it++) {
         if (strcmp(it->name, name) == 0 && it->origin >= first && it->origin <= last)
             return it;

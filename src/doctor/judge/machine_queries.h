@@ -29,9 +29,9 @@ bool gwi_is_absent(gw_status start, const char *name);
 bool gwi_is_nvidias_icd(const gwi_icd *icd);
 const gwi_node *gwi_find_node(const gwi_host *host, const char *path);
 
-/* The first copy with that name, among those from `first` to `last` in gwi_origin, or NULL. */
-const gwi_copy *gwi_find_copy(const gwi_copies *copies, const char *name, gwi_origin first,
-                              gwi_origin last);
+/* The first copy with that name, among those from `first` to `last` in gwi_search_step, or NULL. */
+const gwi_copy *gwi_find_copy(const gwi_copies *copies, const char *name, gwi_search_step first,
+                              gwi_search_step last);
 
 /* "550.54.15" from ".../libcuda.so.550.54.15", or "" from a name with fewer than two numbers. */
 const char *gwi_release_of(const char *file);

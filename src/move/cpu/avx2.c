@@ -45,7 +45,7 @@ AVX2 GWI_INLINE uint32_t highest_lane(__m256i lanes) {
     return (uint32_t)_mm_cvtsi128_si32(_mm_max_epu32(top, _mm_shuffle_epi32(top, 0xb1)));
 }
 
-AVX2 static gwi_range index_range(const uint8_t *indices, size_t count) {
+AVX2 static gwi_index_range index_range(const uint8_t *indices, size_t count) {
     if (count < 16)
         return gwi_portable_kernels.index_range(indices, count);
     const uint8_t *last = indices + count * 4 - 64;
@@ -57,8 +57,8 @@ AVX2 static gwi_range index_range(const uint8_t *indices, size_t count) {
         lowest = _mm256_min_epu32(lowest, _mm256_min_epu32(a, b));
         highest = _mm256_max_epu32(highest, _mm256_max_epu32(a, b));
     }
-    return (gwi_range){~highest_lane(_mm256_xor_si256(lowest, _mm256_set1_epi8(-1))),
-                       highest_lane(highest)};
+    return (gwi_index_range){~highest_lane(_mm256_xor_si256(lowest, _mm256_set1_epi8(-1))),
+                             highest_lane(highest)};
 }
 
 AVX2 GWI_INLINE uint64_t nonzero_bytes(__m256i first, __m256i second) {

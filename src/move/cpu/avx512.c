@@ -31,7 +31,7 @@ AVX512 GWI_INLINE __m256i byte_numbers(void) {
                               0x1f1e1d1c1b1a1918);
 }
 
-AVX512 static gwi_range index_range(const uint8_t *indices, size_t count) {
+AVX512 static gwi_index_range index_range(const uint8_t *indices, size_t count) {
     if (count < 32)
         return gwi_portable_kernels.index_range(indices, count);
     const uint8_t *last = indices + count * 4 - 128;
@@ -44,7 +44,7 @@ AVX512 static gwi_range index_range(const uint8_t *indices, size_t count) {
         lowest = _mm512_min_epu32(lowest, _mm512_min_epu32(a, b));
         highest = _mm512_max_epu32(highest, _mm512_max_epu32(a, b));
     }
-    return (gwi_range){_mm512_reduce_min_epu32(lowest), _mm512_reduce_max_epu32(highest)};
+    return (gwi_index_range){_mm512_reduce_min_epu32(lowest), _mm512_reduce_max_epu32(highest)};
 }
 
 AVX512 static void mark_nonzero(uint8_t *bits, const uint8_t *bytes, size_t words) {

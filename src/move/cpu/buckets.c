@@ -14,7 +14,7 @@ enum {
 /* The time that one move takes in order, or 0 if the indices are close together or not all valid.
  * The moves are made again later, with all the others. */
 static double sample_move(const gwi_moves *moves, bool scatter, size_t first) {
-    gwi_range range = gwi_best_kernels()->index_range(moves->indices + first * 4, SAMPLE);
+    gwi_index_range range = gwi_best_kernels()->index_range(moves->indices + first * 4, SAMPLE);
     if (range.highest >= moves->element_count ||
         gwi_pattern_of(moves, first, SAMPLE, range) != GWI_ANYWHERE)
         return 0;

@@ -19,9 +19,9 @@ typedef struct gathering {
     size_t *bad; /* each part's lowest bad position */
 } gathering;
 
-static void gather_run(const gwi_moves *moves, size_t first, size_t count, gwi_range range,
+static void gather_run(const gwi_moves *moves, size_t first, size_t count, gwi_index_range range,
                        gwi_output *output) {
-    gwi_pattern pattern = gwi_pattern_of(moves, first, count, range);
+    gwi_locality pattern = gwi_pattern_of(moves, first, count, range);
     if (!output->streams || pattern == GWI_ANYWHERE) { /* streaming would compete with the loads */
         gwi_gather_in_order(moves, first, count, pattern, range.highest,
                             gwi_claim_output(output, count * moves->size));
@@ -49,7 +49,7 @@ static size_t gather_checked(const gwi_moves *moves, size_t first, size_t call_b
             gwi_advance_output(&output, done * moves->size);
             continue;
         }
-        gwi_range range = output.kernels->index_range(moves->indices + first * 4, count);
+        gwi_index_range range = output.kernels->index_range(moves->indices + first * 4, count);
         if (range.highest >= moves->element_count)
             break;
         gather_run(moves, first, count, range, &output);

@@ -28,7 +28,8 @@ size_t gwi_find_bad_index(const gwi_moves *moves, size_t first) {
     return first;
 }
 
-gwi_pattern gwi_pattern_of(const gwi_moves *moves, size_t first, size_t count, gwi_range range) {
+gwi_locality gwi_pattern_of(const gwi_moves *moves, size_t first, size_t count,
+                            gwi_index_range range) {
     size_t spread = range.highest - range.lowest;
     if (spread < count * 4 && gwi_index(moves->indices, first) - range.lowest < 64 &&
         range.highest - gwi_index(moves->indices, first + count - 1) < 64)
@@ -92,7 +93,7 @@ GWI_INLINE void move_all(size_t size, bool scatter, run moves, prefetching ahead
         move_one(size, size, scatter, moves, i, gwi_index(moves.indices, i));
 }
 
-static prefetching prefetching_for(const gwi_moves *moves, gwi_pattern pattern) {
+static prefetching prefetching_for(const gwi_moves *moves, gwi_locality pattern) {
     if (pattern == GWI_ANYWHERE)
         return EACH_ELEMENT;
     return pattern == GWI_NEARBY && is_far(moves) ? STREAMS : NOTHING;
@@ -105,7 +106,7 @@ static bool is_dense(run moves) {
                moves.count + moves.count * 3 / 8;
 }
 
-void gwi_gather_in_order(const gwi_moves *moves, size_t first, size_t count, gwi_pattern pattern,
+void gwi_gather_in_order(const gwi_moves *moves, size_t first, size_t count, gwi_locality pattern,
                          uint32_t highest, uint8_t *place) {
     const gwi_kernels *kernels = gwi_best_kernels();
     size_t size = moves->size;
@@ -148,7 +149,8 @@ size_t gwi_gather_from_cache(const gwi_moves *moves, size_t first, size_t count,
     return GWI_WITH_LANE_SIZE(gather_while_valid, moves->size, all, moves->element_count);
 }
 
-void gwi_scatter_in_order(const gwi_moves *moves, size_t first, size_t count, gwi_pattern pattern) {
+void gwi_scatter_in_order(const gwi_moves *moves, size_t first, size_t count,
+                          gwi_locality pattern) {
     const gwi_kernels *kernels = gwi_best_kernels();
     size_t size = moves->size;
     run left = {moves->out, moves->data + first * size, moves->indices + first * 4, count};

@@ -13,23 +13,24 @@ typedef struct gwi_moves {
 } gwi_moves;
 
 /* What a run of valid indices looks like. */
-typedef enum gwi_pattern {
+typedef enum gwi_locality {
     GWI_NEARBY,   /* close together, and probably ascending */
     GWI_CACHED,   /* within a stretch that fits the cache */
     GWI_ANYWHERE, /* each will wait for memory */
-} gwi_pattern;
+} gwi_locality;
 
 /* The lowest position from `first` on whose index is out of bounds. There must be one. */
 size_t gwi_find_bad_index(const gwi_moves *moves, size_t first);
 
 /* Of the `count` indices from `first` on, which span `range`. */
-gwi_pattern gwi_pattern_of(const gwi_moves *moves, size_t first, size_t count, gwi_range range);
+gwi_locality gwi_pattern_of(const gwi_moves *moves, size_t first, size_t count,
+                            gwi_index_range range);
 
 /* Both make `count` moves from `first` on, whose indices are valid. The gather writes them from
  * `place` on, and needs to know the highest index. */
-void gwi_gather_in_order(const gwi_moves *moves, size_t first, size_t count, gwi_pattern pattern,
+void gwi_gather_in_order(const gwi_moves *moves, size_t first, size_t count, gwi_locality pattern,
                          uint32_t highest, uint8_t *place);
-void gwi_scatter_in_order(const gwi_moves *moves, size_t first, size_t count, gwi_pattern pattern);
+void gwi_scatter_in_order(const gwi_moves *moves, size_t first, size_t count, gwi_locality pattern);
 
 /* Gathers to `place`, and checks each index on the way, which is free while loads wait for the
  * cache. Returns how many moves it made: none if another way is faster, and none from a bad index

@@ -11,9 +11,9 @@ enum {
     GWI_LISTED_WORDS = 256 /* the most that list_marks takes */
 };
 
-typedef struct gwi_range {
+typedef struct gwi_index_range {
     uint32_t lowest, highest;
-} gwi_range;
+} gwi_index_range;
 
 /* Where to write, and the end of what may be overwritten. */
 typedef struct gwi_room {
@@ -38,7 +38,7 @@ static inline bool gwi_has_size(uint32_t sizes, size_t size) {
 
 typedef struct gwi_kernels {
     /* Of no indices, it is {UINT32_MAX, 0}. */
-    gwi_range (*index_range)(const uint8_t *indices, size_t count);
+    gwi_index_range (*index_range)(const uint8_t *indices, size_t count);
 
     /* Both mark 64 bytes for each word. */
     void (*mark_nonzero)(uint8_t *bits, const uint8_t *bytes, size_t words);

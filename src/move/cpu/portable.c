@@ -2,14 +2,14 @@
 #include "move/cpu/element.h"
 #include "move/cpu/kernels.h"
 
-static gwi_range index_range(const uint8_t *indices, size_t count) {
+static gwi_index_range index_range(const uint8_t *indices, size_t count) {
     uint32_t lowest = UINT32_MAX, highest = 0;
     for (size_t i = 0; i < count; i++) {
         uint32_t index = gwi_index(indices, i);
         lowest = index < lowest ? index : lowest;
         highest = index > highest ? index : highest;
     }
-    return (gwi_range){lowest, highest};
+    return (gwi_index_range){lowest, highest};
 }
 
 static void mark_nonzero(uint8_t *bits, const uint8_t *bytes, size_t words) {

@@ -18,8 +18,8 @@ enum {
 typedef struct scattering {
     gwi_moves moves;
     size_t parts, chunks;
-    gwi_range all;
-    gwi_range *ranges; /* of each chunk's indices */
+    gwi_index_range all;
+    gwi_index_range *ranges; /* of each chunk's indices */
 } scattering;
 
 static gwi_share chunk_at(const scattering *job, size_t chunk) {
@@ -100,7 +100,7 @@ static void scatter_owned(void *context, size_t part) {
     owned.first += job->all.lowest;
     size_t end = owned.first + owned.count;
     for (size_t chunk = 0; chunk < job->chunks && owned.count > 0; chunk++) {
-        gwi_range range = job->ranges[chunk];
+        gwi_index_range range = job->ranges[chunk];
         gwi_share run = chunk_at(job, chunk);
         if (range.lowest >= owned.first && range.highest < end)
             scatter_chunk(job, chunk);
@@ -111,7 +111,7 @@ static void scatter_owned(void *context, size_t part) {
 
 size_t gwi_cpu_scatter(void *out, size_t element_count, const void *data, size_t element_size,
                        const void *indices, size_t count, bool unique) {
-    gwi_range ranges[MAX_CHUNKS];
+    gwi_index_range ranges[MAX_CHUNKS];
     scattering job = {.moves = {out, data, indices, element_size, count, element_count},
                       .parts = gwi_parts_for(count, 2 * element_size + 4),
                       .all = {UINT32_MAX, 0},

@@ -33,7 +33,7 @@ static gw_status queue_for(gwi_run *run, const char *kernel, size_t words_each) 
 }
 
 static gw_status find_bad(gwi_run *run, task *whole) {
-    gwi_outcome outcome;
+    gwi_job_result outcome;
     GWI_TRY(gwi_read_outcome(run, &outcome));
     if (outcome.bad == GWI_NONE_BAD)
         return gw_ok();

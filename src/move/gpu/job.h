@@ -23,11 +23,11 @@ typedef struct gwi_job {
 } gwi_job;
 
 /* The start of the scratch buffer. The table follows it, unless it has a buffer of its own. */
-typedef struct gwi_outcome {
+typedef struct gwi_job_result {
     uint64_t total; /* of the elements that were chosen */
     uint32_t bad;   /* the lowest position with a bad index */
     uint32_t index; /* which the host copies here */
-} gwi_outcome;
+} gwi_job_result;
 
 #define GWI_NONE_BAD 0xFFFFFFFFu
 

@@ -57,11 +57,11 @@ static workspace *workspace_of(gw_device *device) {
 static gw_status ready_scratch(gw_device *device, workspace *kept) {
     if (!kept->scratch) {
         GWI_TRY(gwi_begin(device));
-        GWI_TRY(
-            gwi_end(device, gwi_allocate_uncounted(device, sizeof(gwi_outcome) + GWI_SCRATCH_TABLE,
-                                                   &kept->scratch)));
+        GWI_TRY(gwi_end(device,
+                        gwi_allocate_uncounted(device, sizeof(gwi_job_result) + GWI_SCRATCH_TABLE,
+                                               &kept->scratch)));
     }
-    gwi_outcome clear = {.bad = GWI_NONE_BAD};
+    gwi_job_result clear = {.bad = GWI_NONE_BAD};
     if (!kept->outcome_is_clear)
         GWI_TRY(gw_buffer_write(kept->scratch, 0, &clear, sizeof clear));
     kept->outcome_is_clear = false;
@@ -86,7 +86,7 @@ static uint64_t alignment_of(gw_span span) {
     return (span.buffer->start + span.offset) | (unknown ? sizeof(uint64_t) : 0);
 }
 
-static gw_status ready_program(gwi_run *run, gwi_family family) {
+static gw_status ready_program(gwi_run *run, gwi_move_program family) {
     const gwi_operands *call = run->call;
     bool unaligned = family == GWI_INDEXED && alignment_of(call->control.span) % 4 != 0;
     uint64_t bits = alignment_of(call->out.span) | alignment_of(call->data.span) |
@@ -114,7 +114,7 @@ static gw_status ready_program(gwi_run *run, gwi_family family) {
     return gw_ok();
 }
 
-static gw_status ready(gwi_run *run, gwi_family family) {
+static gw_status ready(gwi_run *run, gwi_move_program family) {
     run->workspace = workspace_of(run->call->device);
     if (!run->workspace)
         return gwi_no_host_memory("data movement", sizeof(workspace));
@@ -122,7 +122,7 @@ static gw_status ready(gwi_run *run, gwi_family family) {
     return ready_program(run, family);
 }
 
-gw_status gwi_run_on_device(const gwi_operands *call, gwi_family family, size_t element_size,
+gw_status gwi_run_on_device(const gwi_operands *call, gwi_move_program family, size_t element_size,
                             gw_status (*work)(gwi_run *run, void *data), void *data) {
     gw_device *device = call->device;
     gwi_run run = {.call = call,
@@ -151,7 +151,7 @@ gw_status gwi_queue(gwi_run *run, const char *name, size_t groups, size_t slices
     GWI_TRY(gw_program_kernel(run->program, name, &kernel));
     gw_buffer *scratch = run->workspace->scratch;
     const gw_span spans[] = {run->call->out.span, run->call->data.span, run->call->control.span};
-    run->job.table_at = run->table ? 0 : sizeof(gwi_outcome);
+    run->job.table_at = run->table ? 0 : sizeof(gwi_job_result);
     gw_arg args[] = {[3] = gw_arg_buffer(run->table ? run->table : scratch),
                      gw_arg_buffer(scratch),
                      GW_ARG_VALUE(run->job)};
@@ -168,7 +168,7 @@ gw_status gwi_clear_table(gwi_run *run) {
     return gwi_queue(run, "gw_clear_table", groups, 1);
 }
 
-gw_status gwi_read_outcome(gwi_run *run, gwi_outcome *outcome) {
+gw_status gwi_read_outcome(gwi_run *run, gwi_job_result *outcome) {
     GWI_TRY(gw_buffer_read(run->workspace->scratch, 0, outcome, sizeof *outcome));
     run->workspace->outcome_is_clear = outcome->bad == GWI_NONE_BAD;
     return gw_ok();
@@ -178,9 +178,9 @@ gw_status gwi_read_index(gwi_run *run, size_t position, uint32_t *index) {
     gw_span indices = run->call->control.span;
     gw_buffer *scratch = run->workspace->scratch;
     uint8_t word[sizeof *index];
-    GWI_TRY(gw_buffer_copy(scratch, offsetof(gwi_outcome, index), indices.buffer,
+    GWI_TRY(gw_buffer_copy(scratch, offsetof(gwi_job_result, index), indices.buffer,
                            indices.offset + position * sizeof word, sizeof word));
-    GWI_TRY(gw_buffer_read(scratch, offsetof(gwi_outcome, index), word, sizeof word));
+    GWI_TRY(gw_buffer_read(scratch, offsetof(gwi_job_result, index), word, sizeof word));
     *index = gwi_index_at(word, 0);
     return gw_ok();
 }

@@ -11,11 +11,11 @@ enum {
     GWI_SCRATCH_TABLE = 1 << 20
 };
 
-typedef enum gwi_family {
+typedef enum gwi_move_program {
     GWI_INDEXED,
     GWI_COMPACT,
     GWI_PARTITION
-} gwi_family;
+} gwi_move_program;
 
 typedef struct gwi_run {
     const gwi_operands *call;
@@ -29,7 +29,7 @@ typedef struct gwi_run {
 
 /* Readies the kernels for the call's alignment, and calls `work` while no other thread moves data
  * on the device. The job has its offsets and its words. */
-gw_status gwi_run_on_device(const gwi_operands *call, gwi_family family, size_t element_size,
+gw_status gwi_run_on_device(const gwi_operands *call, gwi_move_program family, size_t element_size,
                             gw_status (*work)(gwi_run *run, void *data), void *data);
 
 /* How many work-groups to share `count` things among, which have `size` bytes each, if a GPU's
@@ -43,7 +43,7 @@ gw_status gwi_queue(gwi_run *run, const char *kernel, size_t groups, size_t slic
 gw_status gwi_clear_table(gwi_run *run);
 
 /* Waits for the kernels. */
-gw_status gwi_read_outcome(gwi_run *run, gwi_outcome *outcome);
+gw_status gwi_read_outcome(gwi_run *run, gwi_job_result *outcome);
 
 /* Reads one of the call's indices, even from a buffer that the host may not read. */
 gw_status gwi_read_index(gwi_run *run, size_t position, uint32_t *index);

@@ -49,7 +49,7 @@ static gw_status select_elements(gwi_run *run, void *data) {
     run->job.control_at += whole->mask.first_bit / 8;
     if (whole->passing)
         memcpy(run->job.passing, whole->passing, sizeof run->job.passing);
-    gwi_outcome outcome;
+    gwi_job_result outcome;
     GWI_TRY(queue_selection(run));
     GWI_TRY(gwi_read_outcome(run, &outcome));
     whole->chosen = outcome.total;

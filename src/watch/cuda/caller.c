@@ -77,7 +77,7 @@ bool gwi_is_cuda_runtime(gwi_cuda_caller caller, const char *function) {
         return false;
     if (strstr(basename(module.name), "libcudart"))
         return true;
-    gwi_code code =
+    gwi_frame_kind code =
         gwi_code_of(&(gwi_frame){.kind = *module.name ? 'N' : 'E', .path = module.name});
     return code == GWI_LIBRARY ||
            (code != GWI_PLUMBING && !gwi_imports(&module, function) && has_static_runtime(&module));

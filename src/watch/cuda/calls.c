@@ -134,7 +134,7 @@ void gwi_cuda_call_ends(gwi_cuda_thread *thread, const gwi_cuda_call *call) {
     if (is_failure(call)) {
         if (thread->depth > 0)
             keep_inner(thread, call);
-        else if (!thread->tampered && !is_old_news(thread, call, announced))
+        else if (!thread->injected && !is_old_news(thread, call, announced))
             report_outermost(thread, *call);
         if (thread->depth == 0 && call->api == GW_API_CUDART)
             gwi_cuda_failure_is_dealt_with(thread, call->code);
@@ -143,7 +143,7 @@ void gwi_cuda_call_ends(gwi_cuda_thread *thread, const gwi_cuda_call *call) {
     thread->logged[0] = '\0';
     if (thread->depth == 0) {
         thread->inner.code = 0;
-        thread->tampered = false;
+        thread->injected = false;
     }
     if (announced && thread->depth == 0)
         gwi_leave_call(thread->outer);

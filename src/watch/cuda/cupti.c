@@ -171,10 +171,10 @@ static bool returns_a_status(gw_api api, uint32_t id) {
             id != GWI_cudaCreateChannelDesc_v3020);
 }
 
-static void tamper(gwi_cuda_thread *thread, uint32_t id, const gwi_cupti_call *call) {
+static void inject(gwi_cuda_thread *thread, uint32_t id, const gwi_cupti_call *call) {
     thread->muted = true;
-    if (gwi_tamper_with_cuda(id, call, arguments_of(GW_API_CUDA, id, *call).size)) {
-        thread->tampered = true;
+    if (gwi_inject_into_cuda(id, call, arguments_of(GW_API_CUDA, id, *call).size)) {
+        thread->injected = true;
         gwi_cuda_failure_is_dealt_with(thread, *call->result);
     }
     thread->muted = false;
@@ -191,8 +191,8 @@ __attribute__((noinline)) static void take_call(CUpti_CallbackDomain domain, uin
     if (thread && !thread->muted && call->site == GWI_CUPTI_API_ENTER) {
         gwi_cuda_call_begins(thread, call->name ? call->name : "", call->context_id);
     } else if (thread && !thread->muted) {
-        if (api == GW_API_CUDA && gwi_wants_tampering())
-            tamper(thread, id, call);
+        if (api == GW_API_CUDA && gwi_wants_injection())
+            inject(thread, id, call);
         int32_t code = call->result && returns_a_status(api, id) ? *call->result : 0;
         gwi_cuda_call_ends(thread, &(gwi_cuda_call){api, call->name ? call->name : "", code,
                                                     call->context_id, call->context,

@@ -65,7 +65,7 @@ static void shrink_answer(kind asked, const gwi_cupti_sizes *answer) {
         *answer->first = gwi_limited_memory(*answer->first);
 }
 
-bool gwi_tamper_with_cuda(uint32_t id, const gwi_cupti_call *call, uint64_t size) {
+bool gwi_inject_into_cuda(uint32_t id, const gwi_cupti_call *call, uint64_t size) {
     const struct row *row = rows;
     while (row->name && row->id != id)
         row++;
@@ -93,7 +93,7 @@ bool gwi_tamper_with_cuda(uint32_t id, const gwi_cupti_call *call, uint64_t size
     return true;
 }
 
-void gwi_cannot_tamper_with_cuda(void) {
+void gwi_cannot_inject_into_cuda(void) {
     const gwi_plan *plan = gwi_shared_plan();
     const char *wish = limits_memory() ? "--memory-limit" : NULL;
     for (const gwi_injection *it = plan->list; it < plan->list + plan->count; it++)

@@ -25,9 +25,9 @@ typedef struct gwi_cupti_sizes {
 
 /* At the end of a driver's call, while the thread is muted. `size` is that of an allocation. If it
  * makes the call fail, it reports that, and returns true. */
-bool gwi_tamper_with_cuda(uint32_t id, const gwi_cupti_call *call, uint64_t size);
+bool gwi_inject_into_cuda(uint32_t id, const gwi_cupti_call *call, uint64_t size);
 
 /* Warns if the run asks for something that needs CUPTI. */
-void gwi_cannot_tamper_with_cuda(void);
+void gwi_cannot_inject_into_cuda(void);
 
 #endif

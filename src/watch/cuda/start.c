@@ -23,12 +23,12 @@ __attribute__((noinline)) static bool watch(const gwi_cuda *cuda) {
     cuda->cuDriverGetVersion(&version);
     /* Python can import a profiler at any time, so there the log has to do where it can. */
     bool can_spare_cupti =
-        gwi_the_python() && cuda->cuLogsRegisterCallback && !gwi_wants_tampering();
+        gwi_the_python() && cuda->cuLogsRegisterCallback && !gwi_wants_injection();
     const gwi_cupti *cupti = gwi_find_free_cupti(version, can_spare_cupti);
     gwi_find_cuda_driver_code((uintptr_t)cuda->cuDriverGetVersion);
     gwi_cuda_calls_are_seen = cupti && gwi_follow_cupti(cupti);
     if (!gwi_cuda_calls_are_seen)
-        gwi_cannot_tamper_with_cuda();
+        gwi_cannot_inject_into_cuda();
     return gwi_follow_cuda_log(cuda) || gwi_cuda_calls_are_seen;
 }
 

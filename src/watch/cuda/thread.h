@@ -17,7 +17,7 @@ typedef struct gwi_cuda_thread {
     uint64_t launches;               /* of the process, when the outermost call began */
     uint32_t context;                /* then */
     bool noted_launch;               /* since then */
-    bool tampered;                   /* since then, a call was made to fail, which has its record */
+    bool injected;                   /* since then, a call was made to fail, which has its record */
     int32_t last_code;               /* of the last failure that was dealt with */
     bool dealt_with[GWI_CUDA_CODES]; /* for each code, whether it has been the last */
     int32_t unclosed;                /* the last code, until its closing line has come */

@@ -92,7 +92,7 @@ static inline bool gwi_cl_was_refused(const gwi_cl_call *call) {
     gwi_cl_call frame, *call = &frame;                                                             \
     gwi_cl_begin(call, #function, __builtin_return_address(0));                                    \
     __attribute__((unused)) gw_status early;                                                       \
-    if (!gwi_cl_tampers || (call->code = gwi_cl_inject(#function)) == 0) {                         \
+    if (!gwi_cl_injects || (call->code = gwi_cl_inject(#function)) == 0) {                         \
         gw_status found = check;                                                                   \
         if (gw_failed(found))                                                                      \
             gwi_cl_suspect(call, found);                                                           \
@@ -138,7 +138,7 @@ static inline bool gwi_cl_was_refused(const gwi_cl_call *call) {
         type made = NULL;                                                                          \
         GWI_FRAME(function, check_##function(call, GWI_LIST arguments),                            \
                   GWI_MAKE(callee, GWI_LIST arguments), on_success;                                \
-                  if (gwi_cl_tampers && (kind) == GWI_CL_MEMORY &&                                 \
+                  if (gwi_cl_injects && (kind) == GWI_CL_MEMORY &&                                 \
                       (call->code = gwi_cl_refuse_object(#function, made)) != 0) made = NULL);     \
         if ((*code = call->code) != 0)                                                             \
             gwi_cl_note_failed_maker(call, kind, made);                                            \

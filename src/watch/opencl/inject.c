@@ -6,7 +6,7 @@
 #include "inject/calls.h"
 #include "watch/opencl/facts.h"
 
-bool gwi_cl_tampers;
+bool gwi_cl_injects;
 
 /* With the failure that a correct program is likeliest to meet there. */
 static void announce_site(const char *name) {

@@ -7,7 +7,7 @@
 #include <CL/cl.h>
 
 /* Whether the run wants any of it. Nothing below need be called otherwise. */
-extern bool gwi_cl_tampers;
+extern bool gwi_cl_injects;
 
 /* Before the driver has a call: the status to fail it with, which has been reported, or 0. */
 GW_COLD_ cl_int gwi_cl_inject(const char *call);

@@ -107,7 +107,7 @@ GW_EXPORT_ cl_int CL_API_CALL clInitLayer(cl_uint count, const cl_icd_dispatch *
     gwi_cl_watch_svm(&table);
     gwi_cl_watch_transfers(&table);
     *table_ret = &table;
-    gwi_cl_tampers = gwi_wants_tampering();
+    gwi_cl_injects = gwi_wants_injection();
     return CL_SUCCESS;
 }
 

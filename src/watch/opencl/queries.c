@@ -43,7 +43,7 @@ WATCH_QUERY(clGetSamplerInfo, cl_sampler, SAMPLER, sampler)
 WATCH_QUERY(clGetKernelInfo, cl_kernel, KERNEL, kernel)
 
 WATCH(clGetDeviceInfo, (cl_device_id device, QUERY), (device, QUERY_VALUES),
-      gwi_cl_tampers ? gwi_cl_shrink_answer(device, query, value) : NOTHING) {
+      gwi_cl_injects ? gwi_cl_shrink_answer(device, query, value) : NOTHING) {
     NEED(DEVICE, device);
     return EXPLAIN(CL->clGetDeviceInfo, device, query);
 }

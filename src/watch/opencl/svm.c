@@ -41,7 +41,7 @@ static void *CL_API_CALL watched_clSVMAlloc(cl_context context, cl_svm_mem_flags
                                             cl_uint alignment) {
     GWI_MAKE_ROOM(void *, clSVMAlloc, context, flags, size, alignment);
     void *made = NULL;
-    if (gwi_cl_tampers && gwi_cl_refuse_bytes("clSVMAlloc", context, size) != 0)
+    if (gwi_cl_injects && gwi_cl_refuse_bytes("clSVMAlloc", context, size) != 0)
         return NULL;
     GWI_FRAME(clSVMAlloc,
               (early = check_allocation(call, context, flags, size, alignment),

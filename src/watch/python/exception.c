@@ -46,7 +46,7 @@ static void add_origins(chain *to, const gwi_python *py, void *exception) {
 }
 
 static size_t spell_words(char *words, size_t capacity, const gwi_python *py, void *exception) {
-    gwi_spelling line = {.bytes = words, .capacity = capacity - 1};
+    gwi_utf8_writer line = {.bytes = words, .capacity = capacity - 1};
     const char *type =
         gwi_pointer_at(gwi_type_of(&py->layout, exception), py->layout.header + GWI_TYPE_NAME);
     gwi_spell_bytes(&line, type, strlen(type));

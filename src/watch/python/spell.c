@@ -2,7 +2,7 @@
 
 #include "watch/python/walk.h"
 
-void gwi_spell_bytes(gwi_spelling *to, const char *bytes, size_t size) {
+void gwi_spell_bytes(gwi_utf8_writer *to, const char *bytes, size_t size) {
     to->is_cut = to->is_cut || size > to->capacity - to->size;
     if (!to->is_cut) {
         memcpy(to->bytes + to->size, bytes, size);
@@ -10,7 +10,7 @@ void gwi_spell_bytes(gwi_spelling *to, const char *bytes, size_t size) {
     }
 }
 
-static void spell_character(gwi_spelling *to, uint32_t character) {
+static void spell_character(gwi_utf8_writer *to, uint32_t character) {
     static const uint8_t leads[] = {0, 0xC0, 0xE0, 0xF0};
     if (character == 0 || (character >= 0xD800 && character <= 0xDFFF))
         character = '?';
@@ -33,7 +33,7 @@ static uint32_t character_at(const gwi_characters *text, size_t index) {
 }
 
 /* At its very end, the interpreter frees even the names that a daemon thread's frames refer to. */
-void gwi_spell_str(gwi_spelling *to, const gwi_python *py, const void *str) {
+void gwi_spell_str(gwi_utf8_writer *to, const gwi_python *py, const void *str) {
     gwi_characters text = gwi_characters_of(&py->layout, str);
     if (gwi_python_has_dropped(py, py->PyGILState_GetThisThreadState()))
         to->is_cut = true;
@@ -42,7 +42,7 @@ void gwi_spell_str(gwi_spelling *to, const gwi_python *py, const void *str) {
 }
 
 /* snprintf would take over a kilobyte of a stack that may be small. */
-static void spell_number(gwi_spelling *to, unsigned long number) {
+static void spell_number(gwi_utf8_writer *to, unsigned long number) {
     char digits[20];
     size_t first = sizeof digits;
     do {
@@ -57,7 +57,7 @@ static bool is_installed(const char *file) {
 }
 
 void gwi_spell_frame(gwi_frame_list *to, const gwi_python *py, const void *code, long line) {
-    gwi_spelling *text = &to->text;
+    gwi_utf8_writer *text = &to->text;
     size_t start = text->size;
     gwi_spell_bytes(text, "P", 1);
     spell_number(text, (unsigned long)line);

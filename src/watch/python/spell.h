@@ -4,20 +4,20 @@
 
 #include "watch/python/interpreter.h"
 
-typedef struct gwi_spelling {
+typedef struct gwi_utf8_writer {
     char *bytes;
     size_t size, capacity;
     bool is_cut; /* something did not fit, and nothing was added after it */
-} gwi_spelling;
+} gwi_utf8_writer;
 
 /* Adds all of the bytes or none. */
-void gwi_spell_bytes(gwi_spelling *to, const char *bytes, size_t size);
+void gwi_spell_bytes(gwi_utf8_writer *to, const char *bytes, size_t size);
 
 /* Adds the characters that fit. A NUL or a lone surrogate becomes "?", and a newline a space. */
-void gwi_spell_str(gwi_spelling *to, const gwi_python *py, const void *str);
+void gwi_spell_str(gwi_utf8_writer *to, const gwi_python *py, const void *str);
 
 typedef struct gwi_frame_list {
-    gwi_spelling text;
+    gwi_utf8_writer text;
     bool is_thinned; /* past half of its capacity, it leaves out the frames of installed packages */
 } gwi_frame_list;
 

@@ -101,8 +101,8 @@ command_test(watch.cuda.doubles NEEDS CUPTI_13 cuda_double
 command_test(watch.cuda.survival NEEDS CUPTI_13 cuda_double
              COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/test_survival.py
              ENV ${programs} ${doubles} ASAN_OPTIONS=intercept_tls_get_addr=0)
-command_test(watch.cuda.tampering NEEDS CUPTI_13 cuda_double
-             COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/test_tampering.py
+command_test(watch.cuda.injection NEEDS CUPTI_13 cuda_double
+             COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/test_injection.py
              ENV ${programs} ${doubles} ASAN_OPTIONS=intercept_tls_get_addr=0)
 foreach(name finding_cupti python)
   command_test(watch.cuda.${name} PLAIN NEEDS CUPTI_13 cuda_double ENV ${programs}

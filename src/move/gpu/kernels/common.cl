@@ -30,7 +30,7 @@ typedef gw_u8 word;
 #define PARAMETERS                                                                                 \
     GW_GLOBAL gw_u8 *out_bytes, GW_GLOBAL const gw_u8 *data_bytes,                                 \
         GW_GLOBAL const gw_u8 *control_bytes, GW_GLOBAL gw_u8 *table_bytes,                        \
-        GW_GLOBAL gwi_outcome *outcome, gwi_job job
+        GW_GLOBAL gwi_job_result *outcome, gwi_job job
 #define OUT ((GW_GLOBAL word *)(out_bytes + job.out_at))
 #define DATA ((GW_GLOBAL const word *)(data_bytes + job.data_at))
 #define CONTROL (control_bytes + job.control_at)

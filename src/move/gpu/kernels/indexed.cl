@@ -8,7 +8,8 @@ FUNCTION gw_u32 index_at(GW_GLOBAL const gw_u8 *indices, gw_u64 position) {
 #endif
 }
 
-FUNCTION bool checked(gw_u32 index, gw_u64 position, gw_u64 room, GW_GLOBAL gwi_outcome *outcome) {
+FUNCTION bool checked(gw_u32 index, gw_u64 position, gw_u64 room,
+                      GW_GLOBAL gwi_job_result *outcome) {
     if (index >= room)
         gw_atomic_min(&outcome->bad, (gw_u32)position);
     return index < room;
@@ -18,7 +19,8 @@ FUNCTION bool checked(gw_u32 index, gw_u64 position, gw_u64 room, GW_GLOBAL gwi_
 
 /* A block's highest index is found with vectors, which leaves the copying free of branches. */
 FUNCTION void gather(gw_u64 words, GW_GLOBAL word *out, GW_GLOBAL const word *data,
-                     GW_GLOBAL const gw_u8 *indices, GW_GLOBAL gwi_outcome *outcome, gwi_job job) {
+                     GW_GLOBAL const gw_u8 *indices, GW_GLOBAL gwi_job_result *outcome,
+                     gwi_job job) {
     const gw_u64 block = 1024, end = share(job.count, 1, 1);
     for (gw_u64 first = share(job.count, 1, 0); first < end; first += block) {
         gw_u64 stop = least(first + block, end);
@@ -47,7 +49,8 @@ FUNCTION void scatter(gw_u64 words, GW_GLOBAL word *out, GW_GLOBAL const word *d
 
 /* Neighbouring work-items take neighbouring words, also within an element. */
 FUNCTION void gather(gw_u64 words, GW_GLOBAL word *out, GW_GLOBAL const word *data,
-                     GW_GLOBAL const gw_u8 *indices, GW_GLOBAL gwi_outcome *outcome, gwi_job job) {
+                     GW_GLOBAL const gw_u8 *indices, GW_GLOBAL gwi_job_result *outcome,
+                     gwi_job job) {
     gw_u64 total = job.count * words;
     for (gw_u64 first = gw_group_id(0) * GROUP * GWI_DEPTH + gw_local_id(0); first < total;
          first += gw_global_size(0) * GWI_DEPTH) {
