@@ -1,48 +1,93 @@
-"""The source against docs/architecture.md: its table of parts and its drawing of dependencies."""
+"""The source against the table of parts in docs/architecture.md."""
 
-import graphlib
 import re
 import unittest
+from collections import Counter
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 SOURCE = ROOT / "src"
 PAGE = (ROOT / "docs/architecture.md").read_text()
-PARTS = {folder.name for folder in SOURCE.iterdir() if folder.is_dir()}
+CORE = ("base", "catalog", "error")
+# Each part in order, with the parts that the last column lets it use.
+USES = {
+    part: set(re.findall(r"\w+", uses))
+    for part, uses in re.findall(r"(?m)^\| `src/(\w+)/` \|.*\|(.*)\|$", PAGE)
+}
+PARTS = list(USES)
+TEXTS = {path: path.read_text() for path in SOURCE.rglob("*.[ch]")}
 
 
-def drawn_uses():
-    """Each part, with those that stand to its left on some line."""
-    uses = {part: set() for part in PARTS}
-    for line in PAGE.splitlines():
-        if " <- " in line:
-            steps = [set(re.findall(r"\w+", step)) for step in line.split("<-")]
-            for used, users in zip(steps, steps[1:], strict=False):
-                for user in users:
-                    uses[user] |= PARTS - {user} if used == {"everything"} else used
-    return uses
+def includes(text):
+    return re.findall(r'(?m)^#\s*include "(\w+/[^"]+)"', text)
 
 
-def includes(path):
-    return re.findall(r'^#\s*include "(\w+/[^"]+)"', path.read_text(), re.MULTILINE)
+def part_of(path):
+    return path.relative_to(SOURCE).parts[0]
 
 
-class Structure(unittest.TestCase):
-    def test_the_table_names_each_part(self):
-        self.assertEqual(set(re.findall(r"^\| `src/(\w+)/`", PAGE, re.MULTILINE)), PARTS)
+def twice(names):
+    return [name for name, count in Counter(names).items() if count > 1]
 
-    def test_a_part_includes_only_what_stands_to_its_left(self):
-        uses = drawn_uses()
-        for part in graphlib.TopologicalSorter(uses).static_order():
-            uses[part] = uses[part].union(*(uses[used] for used in uses[part]))
-        for part in PARTS:
-            for path in (SOURCE / part).rglob("*.[ch]"):
-                used = {name.split("/")[0] for name in includes(path)} & PARTS
-                self.assertLessEqual(used, uses[part] | {part}, path)
+
+class Parts(unittest.TestCase):
+    def test_the_table_and_the_build_have_each_folder_in_one_order(self):
+        self.assertEqual({it.name for it in SOURCE.iterdir() if it.is_dir()}, set(PARTS))
+        built = re.search(r"set\(parts ([^)]*)", (SOURCE / "CMakeLists.txt").read_text())
+        self.assertEqual(built[1].split(), PARTS)
+
+    def test_a_part_includes_only_earlier_parts_that_its_row_allows(self):
+        for path, text in TEXTS.items():
+            part = part_of(path)
+            earlier = set(PARTS[: PARTS.index(part)])
+            allowed = earlier if USES[part] == {"all"} else earlier & {*CORE, *USES[part]}
+            used = {name.split("/")[0] for name in includes(text)} & set(PARTS)
+            self.assertLessEqual(used, allowed | {part}, path)
 
     def test_a_public_header_includes_no_internal_one(self):
         for path in (ROOT / "include/gpuwhy").iterdir():
-            self.assertEqual([it for it in includes(path) if (SOURCE / it).exists()], [], path)
+            internal = [it for it in includes(path.read_text()) if (SOURCE / it).exists()]
+            self.assertEqual(internal, [], path)
+
+    def test_each_file_is_built_by_its_own_part(self):
+        for path in (path for path in TEXTS if path.suffix == ".c"):
+            folder = next(it for it in path.parents if (it / "CMakeLists.txt").exists())
+            words = re.split(r"[\s()]+", (folder / "CMakeLists.txt").read_text())
+            self.assertIn(str(path.relative_to(folder)), words)
+
+    def test_rules_holds_only_what_two_parts_share(self):
+        def users(header):
+            parts = set()
+            for path in (path for path, text in TEXTS.items() if header in includes(text)):
+                own = f"rules/{path.stem}.h"
+                if part_of(path) != "rules":
+                    parts.add(part_of(path))
+                elif own != header:
+                    parts |= users(own)
+            return parts
+
+        for path in SOURCE.glob("rules/*.h"):
+            self.assertGreater(len(users(f"rules/{path.name}")), 1, path)
+
+    def test_the_doctors_judges_ask_the_machine_nothing(self):
+        for path in SOURCE.glob("doctor/judge/*.[ch]"):
+            asking = ("doctor/gather/", "device/", "vendor/", "binary/")
+            self.assertEqual([it for it in includes(TEXTS[path]) if it.startswith(asking)], [])
+
+
+class Names(unittest.TestCase):
+    def test_no_type_has_two_definitions(self):
+        texts = [*TEXTS.values(), *(path.read_text() for path in SOURCE.rglob("*.inc"))]
+        types = re.findall(r"\b(?:struct|enum|union) (gwi_\w+) \{", "\n".join(texts))
+        self.assertGreater(len(types), 100)
+        self.assertEqual(twice(types), [])
+
+    def test_no_function_has_two_definitions(self):
+        """The library, the command and the watcher are linked apart, so no linker would say so."""
+        definition = r"(?m)^(?!#|typedef|\s)[^;=(\n]*\b(gwi_\w+)\([^;{]*\) \{$"
+        functions = re.findall(definition, "\n".join(TEXTS.values()))
+        self.assertGreater(len(functions), 500)
+        self.assertEqual(twice(functions), [])
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from c_text import BANNER, c_list, c_string
 from catalog import APIS, ROOT, CatalogError, Entry, Guide, read_catalog
 from log_patterns import Writer
 from rules import Rule, read_rules
+from rules_page import rules_page
 
 
 def entry_row(entry: Entry) -> str:
@@ -61,6 +62,7 @@ def tables() -> dict[Path, str]:
         ROOT / "src/catalog/api_definitions.inc": api_tables.api_definitions(),
         ROOT / "src/catalog/codes.inc": api_tables.vendor_codes(entries),
         ROOT / "src/catalog/rules.inc": BANNER + "".join(map(rule_row, rules)),
+        ROOT / "docs/rules.md": rules_page(rules),
         ROOT / "src/catalog/rule_ids.inc": BANNER + "".join(f"{it.identifier},\n" for it in rules),
         ROOT / "src/catalog/entries.inc": BANNER + "".join(map(entry_row, entries)),
         ROOT / "src/catalog/guides.inc": BANNER + "".join(map(guide_row, guides)),
