@@ -56,18 +56,22 @@ class Parts(unittest.TestCase):
             self.assertIn(str(path.relative_to(folder)), words)
 
     def test_rules_holds_only_what_two_parts_share(self):
-        def users(header):
+        included = {path: includes(text) for path, text in TEXTS.items()}
+
+        def users(header, seen):
+            """The parts that include it, themselves or through another file of rules/."""
+            seen.add(header)
             parts = set()
-            for path in (path for path, text in TEXTS.items() if header in includes(text)):
+            for path in (path for path in included if header in included[path]):
                 own = f"rules/{path.stem}.h"
                 if part_of(path) != "rules":
                     parts.add(part_of(path))
-                elif own != header:
-                    parts |= users(own)
+                elif own not in seen:
+                    parts |= users(own, seen)
             return parts
 
         for path in SOURCE.glob("rules/*.h"):
-            self.assertGreater(len(users(f"rules/{path.name}")), 1, path)
+            self.assertGreater(len(users(f"rules/{path.name}", set())), 1, path)
 
     def test_the_doctors_judges_ask_the_machine_nothing(self):
         for path in SOURCE.glob("doctor/judge/*.[ch]"):
@@ -85,7 +89,7 @@ class Names(unittest.TestCase):
     def test_no_function_has_two_definitions(self):
         """The library, the command and the watcher are linked apart, so no linker would say so."""
         definition = r"(?m)^(?!#|typedef|\s)[^;=(\n]*\b(gwi_\w+)\([^;{]*\) \{$"
-        functions = re.findall(definition, "\n".join(TEXTS.values()))
+        functions = [it for text in TEXTS.values() for it in set(re.findall(definition, text))]
         self.assertGreater(len(functions), 500)
         self.assertEqual(twice(functions), [])
 
