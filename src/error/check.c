@@ -41,7 +41,7 @@ static void ask_vendor(gw_status status, const char *call) {
 static gw_status conclude(unsigned how, gw_status status, int saved_errno) {
     gw_set_last(status);
     if (how & GW_REPORT_)
-        gwi_report(status);
+        gwi_run_handler(status);
     if ((how & GW_ABORT_) == GW_ABORT_)
         abort();
     errno = saved_errno;

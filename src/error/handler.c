@@ -64,7 +64,7 @@ static void leave_handler(const gw_handler *handler) {
     in_handler = false;
 }
 
-void gwi_report(gw_status failure) {
+void gwi_run_handler(gw_status failure) {
     if (in_handler) {
         gw_handler_print(failure, NULL);
         return;
@@ -86,7 +86,7 @@ gw_status(gw_check_last)(void) {
     gw_status status = gw_last();
     int saved_errno = errno;
     if (gw_failed(status))
-        gwi_report(status);
+        gwi_run_handler(status);
     errno = saved_errno;
     return status;
 }

@@ -4,6 +4,6 @@
 #include <gpuwhy/status.h>
 
 /* Calls the handler of this thread, or else of the process. */
-void gwi_report(gw_status failure);
+void gwi_run_handler(gw_status failure);
 
 #endif
