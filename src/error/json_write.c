@@ -91,7 +91,8 @@ static void open_object(gwi_text *text, const gwi_record *record, size_t depth) 
     gwi_put(text, level->truncated ? ",\"truncated\":true" : "");
 }
 
-size_t gw_to_json(gw_status status, char *out, size_t capacity) {
+size_t gwi_to_json_with(gw_status status, const char *key, const char *json, char *out,
+                        size_t capacity) {
     gwi_text text = gwi_text_in(out, capacity);
     gwi_lock(GWI_LOCK_STATE);
     const gwi_record *record = gwi_ring_view(status);
@@ -99,10 +100,17 @@ size_t gw_to_json(gw_status status, char *out, size_t capacity) {
         gwi_put(&text, depth > 0 ? ",\"cause\":" : "");
         open_object(&text, record, depth);
     }
-    for (size_t depth = 0; depth < record->levels; depth++)
+    for (size_t depth = 1; depth < record->levels; depth++)
         gwi_put(&text, "}");
     gwi_unlock(GWI_LOCK_STATE);
+    if (key)
+        gwi_putf(&text, ",\"%s\":%s", key, json);
+    gwi_put(&text, "}");
     return gwi_finish(&text);
+}
+
+size_t gw_to_json(gw_status status, char *out, size_t capacity) {
+    return gwi_to_json_with(status, NULL, NULL, out, capacity);
 }
 
 size_t gw_to_short_json(gw_status status, char *out, size_t capacity) {

@@ -2,7 +2,7 @@
 
 #include <gpuwhy/record.h>
 
-#include "error/text.h"
+#include "error/json_write.h"
 #include "run/line_file.h"
 #include "watch/rank.h"
 
@@ -50,10 +50,13 @@ int gwi_open_report(const char *name, gwi_report_file *report) {
     return 0;
 }
 
+/* Spaces after the count leave room for any later one. The line ends without a NUL. */
 static size_t spell(gw_status finding, uint64_t count, line_text text) {
-    size_t size = gw_to_json(finding, text, sizeof(line_text)) - strlen("}");
-    return size + (size_t)snprintf(text + size, sizeof(line_text) - size,
-                                   ",\"count\":%-20" PRIu64 "}\n", count);
+    char padded[32];
+    snprintf(padded, sizeof padded, "%-20" PRIu64, count);
+    size_t size = gwi_to_json_with(finding, "count", padded, text, sizeof(line_text));
+    text[size] = '\n';
+    return size + 1;
 }
 
 static void note_error(gwi_report_file *report, int error) {

@@ -2,7 +2,7 @@
 
 #include "base/ascii.h"
 #include "base/numbers.h"
-#include "error/text.h"
+#include "error/json_write.h"
 #include "rules/rule.h"
 
 typedef struct words {
@@ -96,8 +96,10 @@ void gwi_print_sweep_json(const gwi_sweep *sweep, FILE *stream) {
                     command_of(sweep, it).text);
         if (it->leaked > 0)
             gw_set_fact_int(record, "leaked", it->leaked);
-        int length = (int)(gw_to_json(record, line, sizeof line) - strlen("}"));
-        fprintf(stream, "%.*s,\"outcome\":\"%s\"}\n", length, line, gwi_outcome_name(it->outcome));
+        char outcome[32];
+        snprintf(outcome, sizeof outcome, "\"%s\"", gwi_outcome_name(it->outcome));
+        gwi_to_json_with(record, "outcome", outcome, line, sizeof line);
+        fprintf(stream, "%s\n", line);
     }
 }
 

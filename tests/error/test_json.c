@@ -1,4 +1,5 @@
 #include "error/helpers.h"
+#include "error/json_write.h"
 
 #include <jansson.h>
 
@@ -28,6 +29,16 @@ TEST(the_short_form_is_the_cuda_drivers) {
     assert_status(from_json(brief), GW_API_CUDA, 700);
     gw_to_short_json(gw_make(GW_API_OPENCL, -54), brief, sizeof brief);
     assert_string_equal(brief, "{\"api\":\"opencl\",\"code\":-54}");
+}
+
+TEST(an_added_field_belongs_to_the_record_and_not_to_its_cause) {
+    char text[4096];
+    gw_status status = from_json("{\"code\":700,\"cause\":{\"code\":2}}");
+    size_t length = gwi_to_json_with(status, "outcome", "\"hung\"", text, sizeof text);
+    json_t *read = json_loadb(text, length, 0, NULL);
+    assert_string_equal(json_string_value(json_object_get(read, "outcome")), "hung");
+    assert_non_null(json_object_get(json_object_get(read, "cause"), "code"));
+    json_decref(read);
 }
 
 TEST(an_unknown_number_survives_and_is_classed_unknown) {
@@ -230,6 +241,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_status_comes_back_in_both_forms),
         cmocka_unit_test(the_short_form_is_the_cuda_drivers),
+        cmocka_unit_test(an_added_field_belongs_to_the_record_and_not_to_its_cause),
         cmocka_unit_test(an_unknown_number_survives_and_is_classed_unknown),
         cmocka_unit_test(a_code_that_an_older_writer_did_not_know_is_explained),
         cmocka_unit_test(random_records_come_back_equal_with_causes_and_facts),
