@@ -2,8 +2,11 @@
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/gpuwhy)
 
-install(TARGETS gpuwhy gpuwhy_static gpuwhy_command EXPORT gpuwhy)
-install(TARGETS gpuwhy_watch gpuwhy_witness DESTINATION ${CMAKE_INSTALL_LIBDIR}/gpuwhy)
+install(TARGETS gpuwhy gpuwhy_static EXPORT gpuwhy)
+if(GPUWHY_COMMAND)
+  install(TARGETS gpuwhy_command EXPORT gpuwhy)
+  install(TARGETS gpuwhy_watch gpuwhy_witness DESTINATION ${CMAKE_INSTALL_LIBDIR}/gpuwhy)
+endif()
 install(DIRECTORY include/gpuwhy TYPE INCLUDE)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/core DESTINATION ${CMAKE_INSTALL_DATADIR}/gpuwhy)
 

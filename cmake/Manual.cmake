@@ -6,10 +6,12 @@ install(FILES completions/gpuwhy.bash RENAME gpuwhy
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(FILES completions/_gpuwhy DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-functions)
 
+if(NOT GPUWHY_MAN_PAGES)
+  return()
+endif()
 find_program(SCDOC scdoc)
 if(NOT SCDOC)
-  message(STATUS "scdoc was not found, so the man pages will not be installed")
-  return()
+  message(FATAL_ERROR "The man pages need scdoc. Install it, or pass -DGPUWHY_MAN_PAGES=OFF.")
 endif()
 
 file(GLOB man_sources CONFIGURE_DEPENDS man/*.scd)

@@ -35,7 +35,7 @@ add_library(gpuwhy::gpuwhy ALIAS gpuwhy)
 add_library(gpuwhy::static ALIAS gpuwhy_static)
 
 # What only the command and the tests use, with access to the library's internals.
-add_library(gpuwhy_internal STATIC)
+add_library(gpuwhy_internal STATIC EXCLUDE_FROM_ALL)
 target_include_directories(gpuwhy_internal PUBLIC .)
 target_link_libraries(gpuwhy_internal PUBLIC gpuwhy_static)
 
@@ -45,5 +45,8 @@ include(${PROJECT_SOURCE_DIR}/cmake/Sources.cmake)
 set(parts base catalog error vendor rules inject device move scan binary doctor watch run sweep cli)
 foreach(part IN LISTS parts)
   add_subdirectory(${part})
+  if(part STREQUAL "move" AND NOT GPUWHY_COMMAND) # the last part of the libraries
+    break()
+  endif()
 endforeach()
 bundle_core()

@@ -1,8 +1,5 @@
 #include "binary/elf_file.h"
 
-#include "base/numbers.h"
-#include "vendor/library.h"
-
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <gelf.h>
@@ -16,30 +13,14 @@ enum {
     JUMP = 0xE9
 };
 
-/* clang-format off */
-#define FUNCTIONS(X)                                                                               \
-    X(elf_version) X(elf_begin) X(elf_cntl) X(elf_end) X(elf_kind) X(elf_rawfile) X(elf_nextscn)   \
-    X(elf_getscn) X(elf_getdata) X(elf_strptr) X(gelf_getehdr) X(gelf_getphdr) X(gelf_getshdr)     \
-    X(gelf_getdyn) X(gelf_getsym)
-/* clang-format on */
-#define POINTER(name) __typeof__(name) *(name);
-#define SYMBOL(name) #name,
-
-static struct { FUNCTIONS(POINTER) } lib;
-static const char *const symbols[] = {FUNCTIONS(SYMBOL) NULL};
-static gwi_library libelf = {.stem = "libelf.so", .symbols = symbols, .table = &lib};
-
 gwi_elf *gwi_open_elf(const char *path) {
-    if (!path || !gwi_load(&libelf, "libelf.so.1") ||
-        gwi_lacking_symbol(&libelf, GWI_COUNT(symbols) - 1))
-        return NULL;
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    int file = path ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
     if (file < 0)
         return NULL;
-    lib.elf_version(EV_CURRENT);
-    Elf *elf = lib.elf_begin(file, ELF_C_READ_MMAP, NULL);
-    if (elf && (lib.elf_kind(elf) != ELF_K_ELF || lib.elf_cntl(elf, ELF_C_FDREAD) != 0)) {
-        lib.elf_end(elf);
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(file, ELF_C_READ_MMAP, NULL);
+    if (elf && (elf_kind(elf) != ELF_K_ELF || elf_cntl(elf, ELF_C_FDREAD) != 0)) {
+        elf_end(elf);
         elf = NULL;
     }
     close(file);
@@ -48,14 +29,14 @@ gwi_elf *gwi_open_elf(const char *path) {
 
 void gwi_close_elf(gwi_elf *elf) {
     if (elf)
-        lib.elf_end(elf);
+        elf_end(elf);
 }
 
 const char *gwi_elf_interpreter(gwi_elf *elf) {
     size_t size = 0;
-    const char *bytes = elf ? lib.elf_rawfile(elf, &size) : NULL;
+    const char *bytes = elf ? elf_rawfile(elf, &size) : NULL;
     GElf_Phdr part;
-    for (int i = 0; bytes && lib.gelf_getphdr(elf, i, &part); i++) {
+    for (int i = 0; bytes && gelf_getphdr(elf, i, &part); i++) {
         if (part.p_type == PT_INTERP && part.p_offset < size &&
             memchr(bytes + part.p_offset, '\0', size - part.p_offset))
             return bytes + part.p_offset;
@@ -72,22 +53,22 @@ typedef struct table {
 
 static table table_of(Elf *elf, Elf64_Word type) {
     GElf_Shdr header;
-    for (Elf_Scn *it = NULL; elf && (it = lib.elf_nextscn(elf, it));) {
-        if (lib.gelf_getshdr(it, &header) && header.sh_type == type)
-            return (table){elf, lib.elf_getdata(it, NULL), header.sh_link};
+    for (Elf_Scn *it = NULL; elf && (it = elf_nextscn(elf, it));) {
+        if (gelf_getshdr(it, &header) && header.sh_type == type)
+            return (table){elf, elf_getdata(it, NULL), header.sh_link};
     }
     return (table){0};
 }
 
 static const char *name_at(table in, size_t offset) {
-    const char *name = lib.elf_strptr(in.elf, in.names, offset);
+    const char *name = elf_strptr(in.elf, in.names, offset);
     return name ? name : "";
 }
 
 static const char *find_dynamic(Elf *elf, Elf64_Sxword tag, const char *pattern) {
     table entries = table_of(elf, SHT_DYNAMIC);
     GElf_Dyn it;
-    for (int i = 0; entries.data && lib.gelf_getdyn(entries.data, i, &it); i++) {
+    for (int i = 0; entries.data && gelf_getdyn(entries.data, i, &it); i++) {
         if (it.d_tag == tag && fnmatch(pattern, name_at(entries, it.d_un.d_val), 0) == 0)
             return name_at(entries, it.d_un.d_val);
     }
@@ -104,7 +85,7 @@ bool gwi_elf_has_runpath(gwi_elf *elf) {
 
 /* Returns its name, or NULL after the last. */
 static const char *next_function(table in, int *index, const char *pattern, GElf_Sym *found) {
-    while (in.data && lib.gelf_getsym(in.data, (*index)++, found)) {
+    while (in.data && gelf_getsym(in.data, (*index)++, found)) {
         const char *name = name_at(in, found->st_name);
         if (GELF_ST_TYPE(found->st_info) == STT_FUNC && fnmatch(pattern, name, 0) == 0)
             return name;
@@ -124,9 +105,8 @@ bool gwi_elf_has_function(gwi_elf *elf, gwi_symbol_kind kind, const char *patter
 
 static const unsigned char *code_of(Elf *elf, const GElf_Sym *function) {
     GElf_Shdr header;
-    Elf_Scn *section = lib.elf_getscn(elf, function->st_shndx);
-    const Elf_Data *data =
-        lib.gelf_getshdr(section, &header) ? lib.elf_getdata(section, NULL) : NULL;
+    Elf_Scn *section = elf_getscn(elf, function->st_shndx);
+    const Elf_Data *data = gelf_getshdr(section, &header) ? elf_getdata(section, NULL) : NULL;
     uint64_t offset = data ? function->st_value - header.sh_addr : 0;
     bool is_inside =
         data && data->d_buf && offset <= data->d_size && function->st_size <= data->d_size - offset;
@@ -150,7 +130,7 @@ static bool calls_one_of(Elf *elf, const GElf_Sym *caller, const uint64_t *calle
 bool gwi_elf_calls(gwi_elf *elf, const char *pattern, bool (*is_the_librarys)(const char *name)) {
     table functions = table_of(elf, SHT_SYMTAB);
     GElf_Ehdr header;
-    if (!functions.data || !lib.gelf_getehdr(elf, &header) || header.e_machine != EM_X86_64)
+    if (!functions.data || !gelf_getehdr(elf, &header) || header.e_machine != EM_X86_64)
         return false;
     uint64_t callees[MOST_CALLEES];
     size_t count = 0;
@@ -169,7 +149,7 @@ bool gwi_elf_calls(gwi_elf *elf, const char *pattern, bool (*is_the_librarys)(co
 
 bool gwi_elf_find(gwi_elf *elf, const char *words, char *after, size_t capacity) {
     size_t size = 0, length = strlen(words);
-    const char *bytes = elf ? lib.elf_rawfile(elf, &size) : NULL;
+    const char *bytes = elf ? elf_rawfile(elf, &size) : NULL;
     const char *at = bytes ? memmem(bytes, size, words, length) : NULL;
     size_t left = at ? size - (size_t)(at - bytes) - length : 0;
     if (at)

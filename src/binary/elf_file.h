@@ -7,7 +7,7 @@
 
 typedef struct Elf gwi_elf;
 
-/* NULL if it is no ELF file, or libelf cannot be loaded. The others take NULL, and find nothing. */
+/* NULL if it is no ELF file. The others take NULL, and find nothing. */
 gwi_elf *gwi_open_elf(const char *path);
 void gwi_close_elf(gwi_elf *elf);
 

@@ -1,7 +1,5 @@
 #include "binary/symbols.h"
 
-#include "base/numbers.h"
-#include "run/demangle.h"
 #include "vendor/library.h"
 
 #include <dwarf.h>
@@ -15,22 +13,6 @@ enum {
     DEEPEST_NESTING = 64,
     MOST_OPEN = 32 /* each holds memory and descriptors, and a suite may run thousands */
 };
-
-/* It is loaded when first needed, which keeps the other commands quick to start. */
-/* clang-format off */
-#define FUNCTIONS(X)                                                                               \
-    X(dwfl_begin) X(dwfl_report_elf) X(dwfl_report_end) X(dwfl_standard_find_debuginfo)            \
-    X(dwfl_module_getdwarf) X(dwfl_module_addrname) X(dwarf_get_units) X(dwarf_haspc)              \
-    X(dwarf_getsrc_die) X(dwarf_linesrc) X(dwarf_lineno) X(dwarf_child) X(dwarf_siblingof)         \
-    X(dwarf_tag) X(dwarf_diename) X(dwarf_attr_integrate) X(dwarf_formudata) X(dwarf_formstring)   \
-    X(dwarf_getsrcfiles) X(dwarf_filesrc) X(dwfl_end)
-/* clang-format on */
-#define POINTER(name) __typeof__(name) *(name);
-#define SYMBOL(name) #name,
-
-static struct { FUNCTIONS(POINTER) } dw;
-static const char *const dw_symbols[] = {FUNCTIONS(SYMBOL) NULL};
-static gwi_library libdw = {.stem = "libdw.so", .symbols = dw_symbols, .table = &dw};
 
 typedef struct opened {
     struct stat file;
@@ -46,7 +28,7 @@ static bool is_unchanged(const struct stat *old, const struct stat *now) {
 }
 
 static Dwfl_Module *open_module(const char *path) {
-    static Dwfl_Callbacks callbacks;
+    static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo};
     static opened all[MOST_OPEN];
     static size_t oldest;
     struct stat file;
@@ -56,22 +38,29 @@ static Dwfl_Module *open_module(const char *path) {
         if (it->session && is_unchanged(&it->file, &file))
             return it->module;
     }
-    if (!gwi_load(&libdw, "libdw.so.1") || gwi_lacking_symbol(&libdw, GWI_COUNT(dw_symbols) - 1))
-        return NULL;
     opened *made = &all[oldest++ % MOST_OPEN];
-    dw.dwfl_end(made->session);
+    dwfl_end(made->session);
     unsetenv("DEBUGINFOD_URLS"); /* or libdw would ask those servers */
-    callbacks.find_debuginfo = dw.dwfl_standard_find_debuginfo;
-    *made = (opened){.file = file, .session = dw.dwfl_begin(&callbacks)};
+    *made = (opened){.file = file, .session = dwfl_begin(&callbacks)};
     if (made->session) {
-        made->module = dw.dwfl_report_elf(made->session, path, path, -1, 0, true);
-        dw.dwfl_report_end(made->session, NULL, NULL);
+        made->module = dwfl_report_elf(made->session, path, path, -1, 0, true);
+        dwfl_report_end(made->session, NULL, NULL);
     }
     return made->module;
 }
 
+/* libstdc++ is not linked: the doctor's probes are forks of the command, and a driver that brings a
+ * newer copy of its own would find the system's loaded already. */
+char *gwi_demangle(const char *symbol) {
+    static char *(*demangle)(const char *, char *, size_t *, int *);
+    static const char *const symbols[] = {"__cxa_demangle", NULL};
+    static gwi_library cxx = {.stem = "libstdc++.so", .symbols = symbols, .table = &demangle};
+    bool can = strncmp(symbol, "_Z", 2) == 0 && gwi_load(&cxx, "libstdc++.so.6") && demangle;
+    return can ? demangle(symbol, NULL, NULL, NULL) : NULL;
+}
+
 static void name_by_symbol(Dwfl_Module *module, uint64_t address, gwi_place *place) {
-    const char *symbol = dw.dwfl_module_addrname(module, address);
+    const char *symbol = dwfl_module_addrname(module, address);
     char *plain = symbol ? gwi_demangle(symbol) : NULL;
     snprintf(place->function, sizeof place->function, "%s", plain ? plain : symbol ? symbol : "");
     free(plain);
@@ -81,8 +70,8 @@ static void name_by_symbol(Dwfl_Module *module, uint64_t address, gwi_place *pla
 static bool find_unit(Dwarf *dwarf, uint64_t address, Dwarf_Die *unit) {
     Dwarf_Die split;
     uint8_t type;
-    for (Dwarf_CU *it = NULL; dw.dwarf_get_units(dwarf, it, &it, NULL, &type, unit, &split) == 0;) {
-        if (dw.dwarf_haspc(unit, address) > 0)
+    for (Dwarf_CU *it = NULL; dwarf_get_units(dwarf, it, &it, NULL, &type, unit, &split) == 0;) {
+        if (dwarf_haspc(unit, address) > 0)
             return true;
     }
     return false;
@@ -91,12 +80,12 @@ static bool find_unit(Dwarf *dwarf, uint64_t address, Dwarf_Die *unit) {
 /* Adds the functions that hold the address, the outermost first. */
 static size_t find_functions(Dwarf_Die *parent, uint64_t address, Dwarf_Die *found, size_t room) {
     Dwarf_Die child;
-    for (int end = dw.dwarf_child(parent, &child); !end && room > 0;
-         end = dw.dwarf_siblingof(&child, &child)) {
-        int tag = dw.dwarf_tag(&child);
+    for (int end = dwarf_child(parent, &child); !end && room > 0;
+         end = dwarf_siblingof(&child, &child)) {
+        int tag = dwarf_tag(&child);
         bool is_function = tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine;
         size_t count = 0;
-        if (dw.dwarf_haspc(&child, address) > 0 && is_function)
+        if (dwarf_haspc(&child, address) > 0 && is_function)
             found[count++] = child;
         /* Namespaces hold functions, and gcc nests a lambda's class in the function around it. */
         count += find_functions(&child, address, found + count, room - 1);
@@ -109,14 +98,13 @@ static size_t find_functions(Dwarf_Die *parent, uint64_t address, Dwarf_Die *fou
 static Dwarf_Word number_in(Dwarf_Die *die, unsigned name) {
     Dwarf_Attribute attribute;
     Dwarf_Word number = 0;
-    dw.dwarf_formudata(dw.dwarf_attr_integrate(die, name, &attribute), &number);
+    dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &number);
     return number;
 }
 
 static void set_file(gwi_place *place, Dwarf_Die *unit, const char *file, Dwarf_Word line) {
     Dwarf_Attribute attribute;
-    const char *folder =
-        dw.dwarf_formstring(dw.dwarf_attr_integrate(unit, DW_AT_comp_dir, &attribute));
+    const char *folder = dwarf_formstring(dwarf_attr_integrate(unit, DW_AT_comp_dir, &attribute));
     bool joined = file && *file != '/' && folder && *folder == '/';
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s%s%s", joined ? folder : "", joined ? "/" : "",
@@ -129,22 +117,22 @@ static void set_file(gwi_place *place, Dwarf_Die *unit, const char *file, Dwarf_
 static size_t places_in_unit(Dwarf_Die *unit, uint64_t address, gwi_place *places,
                              size_t capacity) {
     int line = 0;
-    Dwarf_Line *row = dw.dwarf_getsrc_die(unit, address);
+    Dwarf_Line *row = dwarf_getsrc_die(unit, address);
     Dwarf_Files *files;
-    if (!row || dw.dwarf_lineno(row, &line) != 0 || dw.dwarf_getsrcfiles(unit, &files, NULL) != 0)
+    if (!row || dwarf_lineno(row, &line) != 0 || dwarf_getsrcfiles(unit, &files, NULL) != 0)
         return 1;
-    set_file(places, unit, dw.dwarf_linesrc(row, NULL, NULL), (Dwarf_Word)line);
+    set_file(places, unit, dwarf_linesrc(row, NULL, NULL), (Dwarf_Word)line);
     Dwarf_Die functions[DEEPEST_NESTING];
     size_t depth = find_functions(unit, address, functions, DEEPEST_NESTING), count = 1;
     for (; depth > 0; depth--, count++) {
         Dwarf_Die *function = &functions[depth - 1];
-        const char *name = dw.dwarf_diename(function);
+        const char *name = dwarf_diename(function);
         snprintf(places[count - 1].function, sizeof places->function, "%s", name ? name : "");
         if (depth == 1 || count == capacity)
             break;
         places[count] = (gwi_place){.module = places->module, .address = address};
         set_file(&places[count], unit,
-                 dw.dwarf_filesrc(files, number_in(function, DW_AT_call_file), NULL, NULL),
+                 dwarf_filesrc(files, number_in(function, DW_AT_call_file), NULL, NULL),
                  number_in(function, DW_AT_call_line));
     }
     return count;
@@ -158,7 +146,7 @@ size_t gwi_places_at(const char *path, uint64_t address, gwi_place *places, size
     name_by_symbol(module, address, places);
     Dwarf_Addr bias;
     Dwarf_Die unit;
-    Dwarf *dwarf = dw.dwfl_module_getdwarf(module, &bias);
+    Dwarf *dwarf = dwfl_module_getdwarf(module, &bias);
     if (!dwarf || !find_unit(dwarf, address - bias, &unit))
         return 1;
     return places_in_unit(&unit, address - bias, places, capacity);

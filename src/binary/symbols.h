@@ -18,4 +18,7 @@ typedef struct gwi_place {
 /* Gives the place, and those of the calls that it was inlined into: at least one. */
 size_t gwi_places_at(const char *module, uint64_t address, gwi_place *places, size_t capacity);
 
+/* A C++ name as the source has it, from malloc. NULL if it is no mangled name. */
+char *gwi_demangle(const char *symbol);
+
 #endif

@@ -158,9 +158,7 @@ static void say_what_never_failed(const gwi_plan *plan, const gwi_plan *shared) 
 static void say_how_to_get_lines(const gwi_findings *findings) {
     for (const gwi_finding *it = findings->list; it < findings->list + findings->count; it++) {
         if (it->shown && gw_fact(gwi_status_of_finding(it), "address", NULL, 0) > 0) {
-            fputs("gpuwhy: for files and lines, build the program with -g, and have libdw "
-                  "installed.\n",
-                  stderr);
+            fputs("gpuwhy: for files and lines, build the program with -g.\n", stderr);
             return;
         }
     }

@@ -1,21 +1,13 @@
 #include "run/demangle.h"
 
 #include "base/ascii.h"
+#include "binary/symbols.h"
 #include "error/record.h"
 #include "error/text.h"
 #include "rules/rule.h"
-#include "vendor/library.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-char *gwi_demangle(const char *symbol) {
-    static char *(*demangle)(const char *, char *, size_t *, int *);
-    static const char *const symbols[] = {"__cxa_demangle", NULL};
-    static gwi_library cxx = {.stem = "libstdc++.so", .symbols = symbols, .table = &demangle};
-    bool can = strncmp(symbol, "_Z", 2) == 0 && gwi_load(&cxx, "libstdc++.so.6") && demangle;
-    return can ? demangle(symbol, NULL, NULL, NULL) : NULL;
-}
 
 static void put_without_parameters(gwi_text *text, const char *name) {
     size_t end = strlen(name), start = strncmp(name, "void ", 5) == 0 ? 5 : 0;

@@ -5,9 +5,6 @@
 
 #include <gpuwhy/status.h>
 
-/* From malloc, or NULL if it is no mangled name. */
-char *gwi_demangle(const char *symbol);
-
 /* Gives each kernel that the record names its plain name, without the parameters. */
 void gwi_demangle_kernels(gw_status status);
 

@@ -98,9 +98,8 @@ static gw_status add_reason(gw_status status, const gwi_sighting *it, const gwi_
     if (use->loader && (!use->fresh.has_answered || gw_failed(use->fresh.status)))
         return gw_ok(); /* without a platform there is nothing to watch */
     if (!is_a_layer(watcher))
-        return gwi_fix(gwi_add_why(status, "this gpuwhy was built without OpenCL's headers"),
-                       "install opencl-c-headers (Debian, Ubuntu) or opencl-headers (Fedora), and "
-                       "build gpuwhy again");
+        return gwi_fix(gwi_add_why(status, "this gpuwhy was built with -DGPUWHY_OPENCL=OFF"),
+                       "build gpuwhy again without that option");
     if (use->loader && !use->fresh.has_layer)
         return blame_loader(status, use->loader);
     if (lost)

@@ -4,14 +4,13 @@ if(GPUWHY_SANITIZE OR NOT GPUWHY_CUDA)
 endif()
 
 find_program(PATCHELF patchelf)
-find_library(LIBDW libdw.so.1)
-set(needs PATCHELF LIBDW mistakes_on_gpu)
+set(needs PATCHELF mistakes_on_gpu)
 set(kit ${PROJECT_BINARY_DIR}/gpu-kit)
 
 find_lacking(${needs})
 if(lacking)
   add_custom_target(gpu_kit VERBATIM
-                    COMMAND sh -c "echo 'The kit needs patchelf, libdw and CUDA 13 with CUPTI.' && exit 1")
+                    COMMAND sh -c "echo 'The kit needs patchelf and CUDA 13 with CUPTI.' && exit 1")
 else()
   nvcc(runtime programs/runtime.cu -g -O2)
 
@@ -32,7 +31,7 @@ else()
       OUTPUT ${kit}/run DEPENDS ${targets} ${checks} ${programs} pack.sh VERBATIM
       COMMAND ${CMAKE_COMMAND} -E rm -rf ${kit}
       COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/pack.sh ${kit} . ${checks} bin ${in_bin}
-              bin/${bin_to_lib}/gpuwhy ${in_lib} carried ${LIBDW}
+              bin/${bin_to_lib}/gpuwhy ${in_lib}
               programs ${programs} $<TARGET_FILE:mistakes_on_gpu>
       COMMAND ${CMAKE_COMMAND} -E rename ${kit}/programs/mistakes_on_gpu ${kit}/programs/mistakes
       COMMAND ${CMAKE_COMMAND} -E rename ${kit}/run.py ${kit}/run)

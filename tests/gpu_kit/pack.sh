@@ -25,8 +25,6 @@ for word in "$@"; do
         folder=$word
     elif [ "$folder" = bin ]; then
         carry "$word" "$kit/bin/${word##*/}" /../carried
-    elif [ "$folder" = carried ]; then
-        carry "$word" "$kit/carried/${word##*/}" ""
     else
         install -D -t "$kit/$folder" "$word"
     fi

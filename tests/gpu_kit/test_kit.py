@@ -256,10 +256,10 @@ class Verdicts(Kit):
         for verdict in verdicts.values():
             self.assertRegex(verdict, "NOT RUN .*ModuleNotFoundError: torch")
 
-    def test_without_libdw_a_mistake_fails(self):
-        shutil.copy(PROGRAMS / "libother_tool.so", self.kit / "carried/libdw.so.1")
+    def test_a_mistake_without_its_line_fails(self):
+        subprocess.run(["strip", "--strip-debug", self.kit / "programs/mistakes"], check=True)
         [verdict] = self.run_kit(1, "mistakes.large_block.cupti").values()
-        self.assertRegex(verdict, "FAILED .*no line.*libdw")
+        self.assertRegex(verdict, "FAILED .*no line")
 
     def test_without_cupti_its_cases_are_not_run(self):
         doubles = Path(shutil.copytree(DOUBLES, self.folder / "doubles"))

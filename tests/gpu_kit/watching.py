@@ -144,7 +144,7 @@ def is_explained(trial, subject, source, case, variables=None, sync=False, **wan
     for key, pattern in wanted.items():
         found = str(record.get(key, ""))
         expect(re.search(pattern, found), f"its {key} is '{found}', and should have '{pattern}'")
-    expect("line" in record, "its record has no line; for compiled code that takes libdw")
+    expect("line" in record, "its record has no line")
     place = f"{Path(record['file']).name}:{record['line']}"
     expect(
         place == f"{subject.source_file}:{line}", f"its record is at {place}, not at line {line}"

@@ -13,7 +13,7 @@ if(TARGET vendor::opencl AND NOT GPUWHY_SANITIZE)
 endif()
 unit_test(run.suppress SOURCES test_suppress.c)
 foreach(name blame death habits loaders output places process signals unwatched)
-  command_test(run.${name} PLAIN NEEDS vendor::opencl POCL_ICD
+  command_test(run.${name} PLAIN NEEDS GPUWHY_OPENCL vendor::opencl POCL_ICD
                COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py
                ENV OCL_ICD_VENDORS=${POCL_ICD} ${run_programs})
 endforeach()

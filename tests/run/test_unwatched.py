@@ -230,7 +230,7 @@ class NotWatched(WithDoubles):
         shutil.copy(build("libnolayer.so", ""), copy)
         done = self.on("plain", "env", "-u", "OPENCL_LAYERS", command, "run", PROGRAM, "1", "seen")
         self.assertIn(
-            "built without OpenCL's headers",
+            "built with -DGPUWHY_OPENCL=OFF",
             self.only(done, "opencl-not-watched", "warning")["why"],
         )
 

@@ -8,7 +8,7 @@ endif()
 
 function(sweep_test name script)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "" NEEDS)
-  command_test(sweep.${name} PLAIN NEEDS vendor::opencl POCL_ICD ${arg_NEEDS}
+  command_test(sweep.${name} PLAIN NEEDS GPUWHY_OPENCL vendor::opencl POCL_ICD ${arg_NEEDS}
                COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${arg_UNPARSED_ARGUMENTS}
                ENV OCL_ICD_VENDORS=${POCL_ICD} PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/run ${subject}
                    EXAMPLES=${PROJECT_BINARY_DIR}/bin MPIEXEC=${MPIEXEC_EXECUTABLE})

@@ -1,8 +1,8 @@
-find_path(OPENCL_LAYER_INCLUDE_DIR CL/cl_layer.h)
-if(NOT OPENCL_LAYER_INCLUDE_DIR)
-  message(WARNING "CL/cl_layer.h was not found, so `gpuwhy run` will not watch OpenCL. Install "
-                  "opencl-c-headers (Debian, Ubuntu) or opencl-headers (Fedora).")
+if(NOT GPUWHY_OPENCL)
   return()
+elseif(NOT OPENCL_LAYER_INCLUDE_DIR)
+  message(FATAL_ERROR "Watching OpenCL needs CL/cl_layer.h. Install opencl-c-headers (Debian, "
+                      "Ubuntu) or opencl-headers (Fedora), or pass -DGPUWHY_OPENCL=OFF.")
 endif()
 
 set(layer_sources

@@ -1,7 +1,7 @@
 set(rules Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/test_rules.py)
 command_test(watch.opencl.names PLAIN COMMAND ${rules} Names)
 
-if(TARGET vendor::opencl AND OPENCL_LAYER_INCLUDE_DIR)
+if(TARGET vendor::opencl AND GPUWHY_OPENCL)
   add_library(opencl_driver_double SHARED driver_double.c)
   target_include_directories(opencl_driver_double SYSTEM PRIVATE ${OPENCL_LAYER_INCLUDE_DIR})
   target_compile_definitions(opencl_driver_double PRIVATE CL_TARGET_OPENCL_VERSION=300)
