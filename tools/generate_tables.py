@@ -6,7 +6,9 @@ import sys
 from pathlib import Path
 
 import api_tables
+import calls_opencl
 from c_text import BANNER, c_list, c_string
+from calls import cuda_failing_calls, known_calls, read_calls
 from catalog import APIS, ROOT, CatalogError, Entry, Guide, read_catalog
 from log_patterns import Writer
 from rules import Rule, read_rules
@@ -56,6 +58,7 @@ def tables() -> dict[Path, str]:
     entries, guides = read_catalog()
     entries.sort(key=lambda entry: (APIS.index(entry.api), entry.code))
     rules = sorted(read_rules(entries), key=lambda rule: rule.name)
+    calls = read_calls(entries)
     return {
         ROOT / "include/gpuwhy/codes.h": api_tables.public_header(entries),
         ROOT / "src/catalog/apis.inc": api_tables.api_rows(),
@@ -67,6 +70,11 @@ def tables() -> dict[Path, str]:
         ROOT / "src/catalog/entries.inc": BANNER + "".join(map(entry_row, entries)),
         ROOT / "src/catalog/guides.inc": BANNER + "".join(map(guide_row, guides)),
         ROOT / "src/scan/patterns.inc": BANNER + Writer(entries).text(),
+        ROOT / "src/inject/calls.inc": known_calls(calls),
+        ROOT / "src/watch/cuda/failing_calls.inc": cuda_failing_calls(calls),
+        ROOT / "src/watch/opencl/prototypes.inc": calls_opencl.prototypes(calls),
+        ROOT / "src/watch/opencl/wrappers.inc": calls_opencl.wrappers(calls),
+        ROOT / "src/watch/opencl/rules/names.inc": calls_opencl.constants(calls),
     }
 
 

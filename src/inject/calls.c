@@ -6,11 +6,8 @@
 #include <string.h>
 
 const gwi_known_call gwi_known_calls[] = {
-#define CALL(api, name, statuses) {api, #name, statuses},
-#include "inject/cuda_calls.inc"
-#include "inject/gpuwhy_calls.inc"
-#include "inject/opencl_calls.inc"
-    {GW_API_GPUWHY, NULL, NULL},
+#include "inject/calls.inc"
+    {.name = NULL},
 };
 
 /* A version, and then the mark of the per-thread default stream. Either may be left out. */

@@ -1,4 +1,4 @@
-/* The calls that can be made to fail, and the failures that each can return. */
+/* The calls that can be made to fail, and the failures that each can return: catalog/calls. */
 #ifndef GWI_INJECT_CALLS_H
 #define GWI_INJECT_CALLS_H
 
@@ -9,6 +9,7 @@
 typedef struct gwi_known_call {
     gw_api api;
     const char *name;
+    bool run_can_fail;    /* as well as the device layer */
     const char *statuses; /* names, with a space between them */
 } gwi_known_call;
 

@@ -10,6 +10,7 @@ unit_test(catalog.search_finds_everything SOURCES test_search_finds_everything.c
 command_test(catalog.tables_are_current PLAIN
              COMMAND Python3::Interpreter ${tools}/generate_tables.py --check)
 command_test(catalog.data PLAIN COMMAND Python3::Interpreter ${here}/test_data.py)
+command_test(catalog.calls PLAIN COMMAND Python3::Interpreter ${here}/test_calls.py)
 command_test(catalog.rules PLAIN COMMAND Python3::Interpreter ${here}/test_rules.py)
 command_test(catalog.new_codes PLAIN COMMAND Python3::Interpreter ${here}/test_new_codes.py)
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT / "tools"))
 
+import calls  # noqa: E402
 import catalog  # noqa: E402
 
 EDGES = [str(n) for bits in (31, 32, 63, 64) for n in (2**bits - 1, 2**bits, -(2**bits))]
@@ -44,7 +45,7 @@ def size():
 
 
 def fail_spec():
-    tables = "".join(path.read_text() for path in sorted(ROOT.glob("src/inject/*_calls.inc")))
+    known = calls.read_calls(catalog.read_entries())
     seeds = [
         "clCreateBuffer#3=-4",
         "clFinish#2+ = out_of_resources,\r\ncuMemAlloc_v2@12.5%=CUDA_ERROR_OUT_OF_MEMORY",
@@ -54,7 +55,7 @@ def fail_spec():
         "clFlush=-5," * 32,
         "18446744073709551615",
     ]
-    names = sorted(set(re.findall(r"\b(?:cl|cu|nvrtc|gw_|CL_|CUDA_|GW_)\w+", tables)))
+    names = sorted({name for it in known if it.statuses for name in (it.name, *it.statuses)})
     return Target(seeds, [*names, "#1+", "@0.0001%", *EDGES, *PASTED], 512)
 
 

@@ -5,18 +5,8 @@
 
 #include "vendor/cupti.h"
 
-/* X(the name in a spec, its suffix, callback id, kind) */
-#define GWI_CUDA_FAILING_CALLS(X)                                                                  \
-    X(cuMemAlloc, _v2, 243, ALLOCATION)                                                            \
-    X(cuMemAllocPitch, _v2, 244, ALLOCATION)                                                       \
-    X(cuMemAllocManaged, , 371, MANAGED_ALLOCATION)                                                \
-    X(cuStreamSynchronize, , 126, WAIT)                                                            \
-    X(cuStreamSynchronize, _ptsz, 440, WAIT)                                                       \
-    X(cuCtxSynchronize, , 17, WAIT)                                                                \
-    X(cuCtxSynchronize, _v2, 800, WAIT)                                                            \
-    X(cuEventSynchronize, , 121, WAIT)                                                             \
-    X(cuMemGetInfo, _v2, 242, FREE_MEMORY)                                                         \
-    X(cuDeviceTotalMem, _v2, 259, TOTAL_MEMORY)
+/* GWI_CUDA_FAILING_CALLS(X) has X(the name in a spec, its suffix, callback id, kind) for each. */
+#include "watch/cuda/failing_calls.inc"
 
 /* How the arguments of the last two start. */
 typedef struct gwi_cupti_sizes {

@@ -19,10 +19,4 @@ char *gwi_cl_read_options(const char *before, const char *options);
 /* The options to build with, from malloc, or NULL to keep the program's. */
 char *gwi_cl_with_added_option(cl_program program, const char *options);
 
-/* clGetProgramBuildInfo and clGetKernelArgInfo, for the program. */
-cl_int gwi_cl_get_build_info(cl_program program, cl_device_id device, cl_program_build_info query,
-                             size_t size, void *value, size_t *size_ret);
-cl_int gwi_cl_get_argument_info(cl_kernel kernel, cl_uint index, cl_kernel_arg_info query,
-                                size_t size, void *value, size_t *size_ret);
-
 #endif

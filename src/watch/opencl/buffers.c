@@ -39,15 +39,14 @@ gw_status gwi_cl_check_map(const gwi_cl_call *call, cl_mem handle, const gwi_cl_
     return gw_ok();
 }
 
-static void add_buffer(const gwi_cl_call *call, cl_mem buffer, size_t size) {
-    gwi_cl_add_made(call, GWI_CL_MEMORY, buffer, (gwi_cl_object){.size = size, .extent = size});
+void gwi_cl_add_buffer(gwi_cl_call *call, cl_mem made, size_t size) {
+    gwi_cl_add_made(call, GWI_CL_MEMORY, made, (gwi_cl_object){.size = size, .extent = size});
 }
 
 /* Drivers allow more than the limit they give, and vendors' flags give host_ptr other meanings. */
-static gw_status check_buffer(gwi_cl_call *call, cl_context context, cl_mem_flags flags,
-                              size_t size, void *host_ptr) {
-    call->size = size;
-    NEED(CONTEXT, context);
+gw_status gwi_cl_validate_buffer(gwi_cl_call *call, cl_context context,
+                                 const cl_mem_properties *properties, cl_mem_flags flags,
+                                 size_t size, void *host_ptr) {
     if (call->code == CL_INVALID_VALUE)
         GWI_TRY(gwi_cl_check_flags_and_size(flags, size));
     GWI_TRY(gwi_cl_check_memory_flags(call, flags));
@@ -62,26 +61,14 @@ static gw_status check_buffer(gwi_cl_call *call, cl_context context, cl_mem_flag
             size, gwi_cl_context_number(context, CL_DEVICE_MAX_MEM_ALLOC_SIZE)));
     if (call->code == CL_MEM_OBJECT_ALLOCATION_FAILURE || call->code == CL_OUT_OF_HOST_MEMORY)
         return gw_set_requested(gw_make(GW_API_OPENCL, call->code), size);
-    return flags & CL_MEM_COPY_HOST_PTR ? gwi_cl_check_host_memory(call, "host_ptr", host_ptr, size)
-                                        : gw_ok();
-}
-
-WATCH_MAKER(cl_mem, GWI_CL_MEMORY, clCreateBuffer,
-            (cl_context context, cl_mem_flags flags, size_t size, void *host_ptr),
-            (context, flags, size, host_ptr), add_buffer(call, made, size)) {
-    return check_buffer(call, context, flags, size, host_ptr);
-}
-
-WATCH_MAKER(cl_mem, GWI_CL_MEMORY, clCreateBufferWithProperties,
-            (cl_context context, const cl_mem_properties *properties, cl_mem_flags flags,
-             size_t size, void *host_ptr),
-            (context, properties, flags, size, host_ptr), add_buffer(call, made, size)) {
-    GWI_TRY(check_buffer(call, context, flags, size, host_ptr));
+    if (flags & CL_MEM_COPY_HOST_PTR)
+        GWI_TRY(gwi_cl_check_host_memory(call, "host_ptr", host_ptr, size));
     return gwi_cl_check_memory_properties(call, properties);
 }
 
-static void add_part(const gwi_cl_call *call, cl_mem part, const cl_buffer_region *region) {
-    gwi_cl_add_made(call, GWI_CL_MEMORY, part,
+void gwi_cl_add_sub_buffer(gwi_cl_call *call, cl_mem made, const void *buffer_create_info) {
+    const cl_buffer_region *region = buffer_create_info;
+    gwi_cl_add_made(call, GWI_CL_MEMORY, made,
                     (gwi_cl_object){.extent = region ? region->size : 0});
 }
 
@@ -95,33 +82,32 @@ static cl_uint least_alignment(cl_context context) {
     return (cl_uint)least;
 }
 
-WATCH_MAKER(cl_mem, GWI_CL_MEMORY, clCreateSubBuffer,
-            (cl_mem buffer, cl_mem_flags flags, cl_buffer_create_type type,
-             const void *buffer_create_info),
-            (buffer, flags, type, buffer_create_info), add_part(call, made, buffer_create_info)) {
+gw_status gwi_cl_validate_sub_buffer(gwi_cl_call *call, cl_mem buffer, cl_mem_flags flags,
+                                     cl_buffer_create_type type, const void *buffer_create_info) {
     gwi_cl_memory parent;
     cl_buffer_region region;
     GWI_TRY(gwi_cl_need_buffer(call, "buffer", buffer, &parent));
-    AFTER_FAILURE(gwi_cl_check_parent(&parent));
+    AFTER_FAILURE(call, gwi_cl_check_parent(&parent));
     GWI_TRY(gwi_cl_check_memory_flags(call, flags));
-    AFTER_FAILURE(gwi_cl_check_inherited_flags(flags, &parent));
+    AFTER_FAILURE(call, gwi_cl_check_inherited_flags(flags, &parent));
     GWI_TRY(gwi_cl_check_choice(CL_INVALID_VALUE, "buffer_create_type", type,
                                 type == CL_BUFFER_CREATE_TYPE_REGION,
                                 "CL_BUFFER_CREATE_TYPE_REGION"));
-    READ(region, buffer_create_info);
-    AFTER_FAILURE(gwi_cl_check_buffer_size(region.size, UINT64_MAX));
+    GWI_TRY(gwi_cl_read(call, "buffer_create_info", &region, buffer_create_info, sizeof region));
+    AFTER_FAILURE(call, gwi_cl_check_buffer_size(region.size, UINT64_MAX));
     GWI_TRY(gwi_cl_check_range("the sub-buffer", region.origin, region.size, parent.extent.size));
-    AFTER_FAILURE(
-        gwi_cl_check_origin("the sub-buffer", region.origin, least_alignment(call->first.context)));
+    AFTER_FAILURE(call, gwi_cl_check_origin("the sub-buffer", region.origin,
+                                            least_alignment(call->first.context)));
     return gw_ok();
 }
 
-WATCH_MAKER(cl_mem, GWI_CL_MEMORY, clCreatePipe,
-            (cl_context context, cl_mem_flags flags, cl_uint packet_size, cl_uint packets,
-             const cl_pipe_properties *properties),
-            (context, flags, packet_size, packets, properties),
-            add_buffer(call, made, (size_t)packet_size *packets)) {
-    NEED(CONTEXT, context);
+void gwi_cl_add_pipe(gwi_cl_call *call, cl_mem made, cl_uint packet_size, cl_uint packets) {
+    gwi_cl_add_buffer(call, made, (size_t)packet_size * packets);
+}
+
+gw_status gwi_cl_validate_pipe(gwi_cl_call *call, cl_context context, cl_mem_flags flags,
+                               cl_uint packet_size, cl_uint packets,
+                               const cl_pipe_properties *properties) {
     if (!gwi_cl_was_refused(call))
         return gw_ok();
     uint64_t limit = gwi_cl_context_number(context, CL_DEVICE_PIPE_MAX_PACKET_SIZE);
@@ -131,11 +117,4 @@ WATCH_MAKER(cl_mem, GWI_CL_MEMORY, clCreatePipe,
     GWI_TRY(gwi_cl_check_nonzero(CL_INVALID_PIPE_SIZE, "pipe_max_packets", packets));
     GWI_TRY(gwi_cl_check_packet_size(packet_size, limit));
     return gwi_cl_check_memory_properties(call, (const cl_mem_properties *)properties);
-}
-
-void gwi_cl_watch_buffers(cl_icd_dispatch *table) {
-    INSTALL(clCreateBuffer);
-    INSTALL(clCreateBufferWithProperties);
-    INSTALL(clCreateSubBuffer);
-    INSTALL(clCreatePipe);
 }

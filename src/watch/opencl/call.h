@@ -1,9 +1,13 @@
-/* The frame around every watched OpenCL call.
+/* The frame around every watched OpenCL call. wrappers.inc, which is generated from the rows of
+ * catalog/calls/opencl.toml, puts it together for each.
  *
  * Each call has one check, which gathers facts and applies the rules. It runs before the driver has
  * the call, and again if the call fails. What it finds beforehand is a warning if the driver
  * accepts the call or dies of it. So a rule that an extension or a version may lift, or that costs
- * time, goes under AFTER_FAILURE. */
+ * time, goes under AFTER_FAILURE.
+ *
+ * A wrapper's own frame must be small, since it may run on a thread that is short of stack. That is
+ * why its check is a function apart, and is never inlined. */
 #ifndef GWI_WATCH_OPENCL_CALL_H
 #define GWI_WATCH_OPENCL_CALL_H
 
@@ -42,16 +46,34 @@ typedef struct gwi_cl_call {
     const char *first_role;
     gwi_cl_object first;
 
-    /* What the check has found for `on_success`: a kernel, and the object that it is given. */
+    /* What the check has found for the row's `after`: a kernel, and the object that it is given. */
     const char *kernel;
     void *details;
     gwi_cl_object argument;
 } gwi_cl_call;
 
-void gwi_cl_begin(gwi_cl_call *call, const char *name, const void *caller);
+/* False if the call is made to fail. The driver then does not get it. */
+bool gwi_cl_begin(gwi_cl_call *call, const char *name, const void *caller);
 GW_COLD_ void gwi_cl_suspect(gwi_cl_call *call, gw_status mistake);
 GW_COLD_ void gwi_cl_fail(gwi_cl_call *call, gw_status mistake);
 void gwi_cl_end(gwi_cl_call *call);
+
+/* `found` is what the check has said beforehand. */
+static inline void gwi_cl_enter_driver(gwi_cl_call *call, gw_status found) {
+    if (gw_failed(found))
+        gwi_cl_suspect(call, found);
+    call->in_driver = true;
+}
+
+static inline void gwi_cl_leave_driver(gwi_cl_call *call) {
+    call->in_driver = false;
+    if (call->code != 0) /* the check starts again */
+        call->first_role = NULL;
+}
+
+/* The code of a call that has no status and returned NULL, until its check finds a better one. It
+ * is one that lets the check blame the context. */
+#define GWI_CL_RETURNED_NULL CL_INVALID_CONTEXT
 
 gwi_attempt gwi_cl_attempt(const char *name, uint64_t size);
 
@@ -73,130 +95,18 @@ static inline bool gwi_cl_was_refused(const gwi_cl_call *call) {
            call->code != CL_MEM_OBJECT_ALLOCATION_FAILURE && !gwi_cl_may_be_a_fault(call->code);
 }
 
-#define AFTER_FAILURE(...) GWI_TRY(gwi_cl_was_refused(call) ? __VA_ARGS__ : gw_ok())
+#define AFTER_FAILURE(call, check) GWI_TRY(gwi_cl_was_refused(call) ? (check) : gw_ok())
 
-#define GWI_LIST(...) __VA_ARGS__
-#define GWI_CHECK_OF(function, parameters)                                                         \
-    __attribute__((noinline)) static gw_status check_##function(gwi_cl_call *call,                 \
-                                                                GWI_LIST parameters)
+/* OpenCL's headers give these no names. */
+typedef void(CL_CALLBACK *gwi_cl_context_callback)(const char *, const void *, size_t, void *);
+typedef void(CL_CALLBACK *gwi_cl_context_destructor)(cl_context, void *);
+typedef void(CL_CALLBACK *gwi_cl_memory_destructor)(cl_mem, void *);
+typedef void(CL_CALLBACK *gwi_cl_program_callback)(cl_program, void *);
+typedef void(CL_CALLBACK *gwi_cl_event_callback)(cl_event, cl_int, void *);
+typedef void(CL_CALLBACK *gwi_cl_free_callback)(cl_command_queue, cl_uint, void **, void *);
+typedef void(CL_CALLBACK *gwi_cl_native_kernel)(void *);
 
-/* Comes first in a watched function, whose own frame must be small. */
-/* NOLINTBEGIN(performance-no-int-to-ptr) */
-#define GWI_MAKE_ROOM(type, function, ...)                                                         \
-    if (gwi_lacks_room())                                                                          \
-    return (type)GWI_WITH_ROOM(watched_##function, __VA_ARGS__)
-/* NOLINTEND(performance-no-int-to-ptr) */
-
-/* `check` gives a status, and `invoke` sets call->code. */
-#define GWI_FRAME(function, check, invoke, on_success)                                             \
-    gwi_cl_call frame, *call = &frame;                                                             \
-    gwi_cl_begin(call, #function, __builtin_return_address(0));                                    \
-    __attribute__((unused)) gw_status early;                                                       \
-    if (!gwi_cl_injects || (call->code = gwi_cl_inject(#function)) == 0) {                         \
-        gw_status found = check;                                                                   \
-        if (gw_failed(found))                                                                      \
-            gwi_cl_suspect(call, found);                                                           \
-        call->in_driver = true;                                                                    \
-        invoke;                                                                                    \
-        call->in_driver = false;                                                                   \
-        if (call->code == 0) {                                                                     \
-            on_success;                                                                            \
-        } else {                                                                                   \
-            call->first_role = NULL;                                                               \
-            gwi_cl_fail(call, check);                                                              \
-        }                                                                                          \
-    }                                                                                              \
-    gwi_cl_end(call)
-
-/* Each of these defines watched_FUNCTION, and is followed by the body of the check. */
-#define WATCH(function, parameters, arguments, on_success)                                         \
-    WATCH_THROUGH(CL->function, function, parameters, arguments, on_success)
-
-/* The same, where something stands between the layer and the driver. */
-#define WATCH_THROUGH(callee, function, parameters, arguments, on_success)                         \
-    GWI_CHECK_OF(function, parameters);                                                            \
-    static cl_int CL_API_CALL watched_##function parameters {                                      \
-        GWI_MAKE_ROOM(cl_int, function, GWI_LIST arguments);                                       \
-        GWI_FRAME(function, check_##function(call, GWI_LIST arguments),                            \
-                  call->code = callee arguments, on_success);                                      \
-        return call->code;                                                                         \
-    }                                                                                              \
-    GWI_CHECK_OF(function, parameters)
-
-#define GWI_MAKE(callee, ...)                                                                      \
-    made = callee(__VA_ARGS__, code);                                                              \
-    call->code = *code
-
-/* For a call that makes an object, which `on_success` has as `made`. errcode_ret is left out. */
-#define WATCH_MAKER(type, kind, function, parameters, arguments, on_success)                       \
-    WATCH_MAKER_THROUGH(CL->function, type, kind, function, parameters, arguments, on_success)
-#define WATCH_MAKER_THROUGH(callee, type, kind, function, parameters, arguments, on_success)       \
-    GWI_CHECK_OF(function, parameters);                                                            \
-    static type CL_API_CALL watched_##function(GWI_LIST parameters, cl_int *errcode_ret) {         \
-        GWI_MAKE_ROOM(type, function, GWI_LIST arguments, errcode_ret);                            \
-        cl_int own_code = 0, *code = errcode_ret ? errcode_ret : &own_code;                        \
-        type made = NULL;                                                                          \
-        GWI_FRAME(function, check_##function(call, GWI_LIST arguments),                            \
-                  GWI_MAKE(callee, GWI_LIST arguments), on_success;                                \
-                  if (gwi_cl_injects && (kind) == GWI_CL_MEMORY &&                                 \
-                      (call->code = gwi_cl_refuse_object(#function, made)) != 0) made = NULL);     \
-        if ((*code = call->code) != 0)                                                             \
-            gwi_cl_note_failed_maker(call, kind, made);                                            \
-        if (call->code != 0 && made) /* as PoCL's context for a type that it lacks */              \
-            gwi_cl_expect_strangers();                                                             \
-        return made;                                                                               \
-    }                                                                                              \
-    GWI_CHECK_OF(function, parameters)
-
-/* For a command. Its queue, wait list and event are left out, and are checked first. */
-#define GWI_EVENTS cl_uint wait_count, const cl_event *wait_list, cl_event *event
-#define GWI_CHECK_COMMAND(function, arguments)                                                     \
-    gw_failed(early = gwi_cl_check_command(call, queue, wait_count, wait_list))                    \
-        ? early                                                                                    \
-        : check_##function(call, GWI_LIST arguments)
-#define WATCH_COMMAND(function, parameters, arguments, on_success)                                 \
-    GWI_CHECK_OF(function, parameters);                                                            \
-    static cl_int CL_API_CALL watched_##function(cl_command_queue queue, GWI_LIST parameters,      \
-                                                 GWI_EVENTS) {                                     \
-        GWI_MAKE_ROOM(cl_int, function, queue, GWI_LIST arguments, wait_count, wait_list, event);  \
-        GWI_FRAME(function, GWI_CHECK_COMMAND(function, arguments),                                \
-                  call->code =                                                                     \
-                      CL->function(queue, GWI_LIST arguments, wait_count, wait_list, event),       \
-                  (on_success, gwi_cl_note_command(call, event)));                                 \
-        return call->code;                                                                         \
-    }                                                                                              \
-    GWI_CHECK_OF(function, parameters)
-#define WATCH_MAP(function, parameters, arguments, on_success)                                     \
-    GWI_CHECK_OF(function, parameters);                                                            \
-    static void *CL_API_CALL watched_##function(cl_command_queue queue, GWI_LIST parameters,       \
-                                                GWI_EVENTS, cl_int *errcode_ret) {                 \
-        GWI_MAKE_ROOM(void *, function, queue, GWI_LIST arguments, wait_count, wait_list, event,   \
-                      errcode_ret);                                                                \
-        cl_int own_code = 0, *code = errcode_ret ? errcode_ret : &own_code;                        \
-        void *made = NULL;                                                                         \
-        GWI_FRAME(function, GWI_CHECK_COMMAND(function, arguments),                                \
-                  GWI_MAKE(CL->function, queue, GWI_LIST arguments, wait_count, wait_list, event), \
-                  (on_success, gwi_cl_note_command(call, event)));                                 \
-        *code = call->code;                                                                        \
-        return made;                                                                               \
-    }                                                                                              \
-    GWI_CHECK_OF(function, parameters)
-
-#define NOTHING ((void)0)
-
-/* Each file puts its functions into the layer's table. */
-#define INSTALL(function) table->function = watched_##function
-void gwi_cl_watch_buffers(cl_icd_dispatch *table);
-void gwi_cl_watch_contexts(cl_icd_dispatch *table);
-void gwi_cl_watch_events(cl_icd_dispatch *table);
-void gwi_cl_watch_images(cl_icd_dispatch *table);
-void gwi_cl_watch_kernels(cl_icd_dispatch *table);
-void gwi_cl_watch_launches(cl_icd_dispatch *table);
-void gwi_cl_watch_lifetimes(cl_icd_dispatch *table);
-void gwi_cl_watch_programs(cl_icd_dispatch *table);
-void gwi_cl_watch_queries(cl_icd_dispatch *table);
-void gwi_cl_watch_queues(cl_icd_dispatch *table);
-void gwi_cl_watch_svm(cl_icd_dispatch *table);
-void gwi_cl_watch_transfers(cl_icd_dispatch *table);
+/* The functions that the rows name. */
+#include "watch/opencl/prototypes.inc"
 
 #endif

@@ -16,7 +16,7 @@ static void add_root(const char *maker, gwi_cl_kind kind, const void *handle) {
 }
 
 /* All at once, since the program can also get them from queries. */
-static void add_platforms(void) {
+void gwi_cl_add_platforms(void) {
     static atomic_bool done;
     cl_platform_id platforms[64];
     cl_uint platform_count = 0;
@@ -31,26 +31,26 @@ static void add_platforms(void) {
 }
 
 static void add_devices(const cl_device_id *devices, size_t count) {
-    add_platforms();
+    gwi_cl_add_platforms();
     for (size_t i = 0; devices && i < count; i++)
         add_root("clGetDeviceIDs", GWI_CL_DEVICE, devices[i]);
 }
 
-WATCH(clGetPlatformIDs, (cl_uint entries, cl_platform_id *platforms, cl_uint *count),
-      (entries, platforms, count), add_platforms()) {
+gw_status gwi_cl_validate_platform_ids(gwi_cl_call *call, cl_uint entries,
+                                       cl_platform_id *platforms, cl_uint *count) {
     call->harmless = call->code == GWI_CL_PLATFORM_NOT_FOUND_KHR;
     if (call->harmless) /* only Khronos's loader starts a layer where it has no driver */
         return gwi_no_opencl_platform(getenv("OCL_ICD_VENDORS"));
     AFTER_FAILURE(
-        gwi_cl_check_answer_list("platforms", entries, platforms, "num_platforms", count));
+        call, gwi_cl_check_answer_list("platforms", entries, platforms, "num_platforms", count));
     return gw_ok();
 }
 
 /* What a NULL platform means is up to the loader, so trying one is no mistake. */
 static gw_status check_search(gwi_cl_call *call, cl_platform_id platform, cl_device_type type) {
     if (platform)
-        NEED(PLATFORM, platform);
-    AFTER_FAILURE(gwi_cl_check_device_type(type));
+        GWI_TRY(gwi_cl_need(call, "platform", GWI_CL_PLATFORM, platform, NULL));
+    AFTER_FAILURE(call, gwi_cl_check_device_type(type));
     call->harmless =
         call->code == CL_DEVICE_NOT_FOUND || (!platform && call->code == CL_INVALID_PLATFORM);
     if (call->code != CL_DEVICE_NOT_FOUND)
@@ -67,47 +67,46 @@ static gw_status check_search(gwi_cl_call *call, cl_platform_id platform, cl_dev
     return call->harmless ? gwi_cl_no_such_device(name, type, present) : gw_ok();
 }
 
-static cl_int get_device_ids(cl_platform_id platform, cl_device_type type, cl_uint entries,
+cl_int gwi_cl_get_device_ids(cl_platform_id platform, cl_device_type type, cl_uint entries,
                              cl_device_id *devices, cl_uint *count_ret) {
     cl_uint own_count, *count = count_ret || !devices ? count_ret : &own_count;
     cl_int code = CL->clGetDeviceIDs(platform, type, entries, devices, count);
+    if (code == CL_SUCCESS)
+        gwi_cl_forget_failed_maker(GWI_CL_DEVICE);
     if (code == CL_SUCCESS && devices)
         add_devices(devices, gwi_min(entries, *count));
     return code;
 }
 
-WATCH_THROUGH(get_device_ids, clGetDeviceIDs,
-              (cl_platform_id platform, cl_device_type type, cl_uint entries, cl_device_id *devices,
-               cl_uint *count),
-              (platform, type, entries, devices, count),
-              gwi_cl_forget_failed_maker(GWI_CL_DEVICE)) {
+gw_status gwi_cl_validate_device_ids(gwi_cl_call *call, cl_platform_id platform,
+                                     cl_device_type type, cl_uint entries, cl_device_id *devices,
+                                     cl_uint *count) {
     if (call->code != 0)
         gwi_cl_note_failed_maker(call, GWI_CL_DEVICE, NULL);
     GWI_TRY(check_search(call, platform, type));
-    AFTER_FAILURE(gwi_cl_check_answer_list("devices", entries, devices, "num_devices", count));
-    AFTER_FAILURE(gwi_cl_check_given(CL_INVALID_VALUE, "devices", devices || entries == 0,
-                                     "an array of num_entries entries"));
+    AFTER_FAILURE(call,
+                  gwi_cl_check_answer_list("devices", entries, devices, "num_devices", count));
+    AFTER_FAILURE(call, gwi_cl_check_given(CL_INVALID_VALUE, "devices", devices || entries == 0,
+                                           "an array of num_entries entries"));
     return gw_ok();
 }
 
-static cl_int create_sub_devices(cl_device_id device,
+cl_int gwi_cl_create_sub_devices(cl_device_id in_device,
                                  const cl_device_partition_property *properties, cl_uint entries,
                                  cl_device_id *parts, cl_uint *count_ret) {
     cl_uint own_count, *count = count_ret || !parts ? count_ret : &own_count;
-    cl_int code = CL->clCreateSubDevices(device, properties, entries, parts, count);
+    cl_int code = CL->clCreateSubDevices(in_device, properties, entries, parts, count);
     for (cl_uint i = 0; code == CL_SUCCESS && parts && i < entries && i < *count; i++)
         gwi_cl_add((gwi_cl_object){.handle = parts[i],
                                    .kind = GWI_CL_DEVICE,
                                    .maker = "clCreateSubDevices",
-                                   .parent = device});
+                                   .parent = in_device});
     return code;
 }
 
-WATCH_THROUGH(create_sub_devices, clCreateSubDevices,
-              (cl_device_id in_device, const cl_device_partition_property *properties,
-               cl_uint entries, cl_device_id *parts, cl_uint *count),
-              (in_device, properties, entries, parts, count), NOTHING) {
-    NEED(DEVICE, in_device);
+gw_status gwi_cl_validate_sub_devices(gwi_cl_call *call, cl_device_id in_device,
+                                      const cl_device_partition_property *properties,
+                                      cl_uint entries, cl_device_id *parts) {
     if (!gwi_cl_was_refused(call))
         return gw_ok();
     uint64_t list[GWI_CL_MOST_PROPERTIES];
@@ -127,29 +126,14 @@ WATCH_THROUGH(create_sub_devices, clCreateSubDevices,
     return gwi_cl_check_entries("num_devices", entries, needed, "sub-devices");
 }
 
-static gw_status check_timer(gwi_cl_call *call, cl_device_id device, const char *role,
-                             const void *result) {
-    NEED(DEVICE, device);
-    GWI_TRY(gwi_cl_check_given(CL_INVALID_VALUE, role, result, "the address of a cl_ulong"));
+gw_status gwi_cl_validate_timer(gwi_cl_call *call) {
     call->harmless = call->code == CL_INVALID_OPERATION;
     return gwi_cl_check_support(!call->harmless, "a timer that it shares with the host",
                                 "CL_PLATFORM_HOST_TIMER_RESOLUTION");
 }
 
-WATCH(clGetHostTimer, (cl_device_id device, cl_ulong *host), (device, host), NOTHING) {
-    return check_timer(call, device, "host_timestamp", host);
-}
-
-WATCH(clGetDeviceAndHostTimer, (cl_device_id device, cl_ulong *own, cl_ulong *host),
-      (device, own, host), NOTHING) {
-    return check_timer(call, device, own ? "host_timestamp" : "device_timestamp",
-                       own ? host : NULL);
-}
-
-typedef void(CL_CALLBACK *notify)(const char *, const void *, size_t, void *);
-
 typedef struct listener {
-    notify callback;
+    gwi_cl_context_callback callback;
     void *data;
     struct listener *next;
 } listener;
@@ -162,7 +146,7 @@ static void CL_CALLBACK hear(const char *message, const void *detail, size_t siz
 
 /* Puts the layer's callback in front of the program's. A listener is kept for good, since a driver
  * may call it at any time. */
-static void listen_in(notify *callback, void **data) {
+static void listen_in(gwi_cl_context_callback *callback, void **data) {
     static listener *all;
     if (!*callback) {
         *callback = *data ? NULL : hear;
@@ -181,27 +165,29 @@ static void listen_in(notify *callback, void **data) {
     *data = it ? it : *data;
 }
 
-static cl_context create_context(const cl_context_properties *properties, cl_uint count,
-                                 const cl_device_id *devices, notify callback, void *data,
-                                 cl_int *code) {
+cl_context gwi_cl_create_context(const cl_context_properties *properties, cl_uint count,
+                                 const cl_device_id *devices, gwi_cl_context_callback callback,
+                                 void *data, cl_int *errcode_ret) {
     listen_in(&callback, &data);
-    return CL->clCreateContext(properties, count, devices, callback, data, code);
+    return CL->clCreateContext(properties, count, devices, callback, data, errcode_ret);
 }
 
-static cl_context create_from_type(const cl_context_properties *properties, cl_device_type type,
-                                   notify callback, void *data, cl_int *code) {
+cl_context gwi_cl_create_context_from_type(const cl_context_properties *properties,
+                                           cl_device_type type, gwi_cl_context_callback callback,
+                                           void *data, cl_int *errcode_ret) {
     listen_in(&callback, &data);
-    return CL->clCreateContextFromType(properties, type, callback, data, code);
+    return CL->clCreateContextFromType(properties, type, callback, data, errcode_ret);
 }
 
-static void add_context(const gwi_cl_call *call, cl_context context) {
-    gwi_cl_devices devices = gwi_cl_devices_of(context);
+void gwi_cl_add_context(gwi_cl_call *call, cl_context made) {
+    gwi_cl_devices devices = gwi_cl_devices_of(made);
     add_devices(devices.list, devices.count);
-    gwi_cl_add_made(call, GWI_CL_CONTEXT, context, (gwi_cl_object){0});
+    gwi_cl_add_made(call, GWI_CL_CONTEXT, made, (gwi_cl_object){0});
 }
 
 static gw_status check_context(gwi_cl_call *call, const cl_context_properties *properties,
-                               notify callback, void *data, cl_platform_id *platform) {
+                               gwi_cl_context_callback callback, void *data,
+                               cl_platform_id *platform) {
     static const cl_uint known[] = {CL_CONTEXT_PLATFORM, CL_CONTEXT_INTEROP_USER_SYNC, 0};
     uint64_t pairs[GWI_CL_MOST_PROPERTIES];
     GWI_TRY(gwi_cl_read_properties(call, properties, 2, pairs));
@@ -211,16 +197,15 @@ static gw_status check_context(gwi_cl_call *call, const cl_context_properties *p
         (call->code == CL_INVALID_PLATFORM && gwi_cl_property(pairs, CL_CONTEXT_PLATFORM, 1) == 0))
         GWI_TRY(gwi_cl_need(call, "the value of CL_CONTEXT_PLATFORM", GWI_CL_PLATFORM, *platform,
                             NULL));
-    AFTER_FAILURE(gwi_cl_check_callback(callback, data));
+    AFTER_FAILURE(call, gwi_cl_check_callback(callback, data));
     if (call->code != CL_INVALID_PROPERTY && call->code != CL_INVALID_VALUE)
         return gw_ok();
     return gwi_cl_check_properties(CL_INVALID_PROPERTY, pairs, known);
 }
 
-WATCH_MAKER_THROUGH(create_context, cl_context, GWI_CL_CONTEXT, clCreateContext,
-                    (const cl_context_properties *properties, cl_uint count,
-                     const cl_device_id *devices, notify callback, void *data),
-                    (properties, count, devices, callback, data), add_context(call, made)) {
+gw_status gwi_cl_validate_context(gwi_cl_call *call, const cl_context_properties *properties,
+                                  cl_uint count, const cl_device_id *devices,
+                                  gwi_cl_context_callback callback, void *data) {
     cl_platform_id platform;
     GWI_TRY(gwi_cl_check_list(CL_INVALID_VALUE, "num_devices", count, "devices", devices, true));
     GWI_TRY(gwi_cl_need_each(call, "devices", GWI_CL_DEVICE, count, devices));
@@ -239,26 +224,11 @@ WATCH_MAKER_THROUGH(create_context, cl_context, GWI_CL_CONTEXT, clCreateContext,
     return gw_ok();
 }
 
-WATCH_MAKER_THROUGH(create_from_type, cl_context, GWI_CL_CONTEXT, clCreateContextFromType,
-                    (const cl_context_properties *properties, cl_device_type type, notify callback,
-                     void *data),
-                    (properties, type, callback, data), add_context(call, made)) {
+gw_status gwi_cl_validate_context_from_type(gwi_cl_call *call,
+                                            const cl_context_properties *properties,
+                                            cl_device_type type, gwi_cl_context_callback callback,
+                                            void *data) {
     cl_platform_id platform;
     GWI_TRY(check_context(call, properties, callback, data, &platform));
     return check_search(call, platform, type);
-}
-
-WATCH(clUnloadPlatformCompiler, (cl_platform_id platform), (platform), NOTHING) {
-    return gwi_cl_need(call, "platform", GWI_CL_PLATFORM, platform, NULL);
-}
-
-void gwi_cl_watch_contexts(cl_icd_dispatch *table) {
-    INSTALL(clGetPlatformIDs);
-    INSTALL(clGetDeviceIDs);
-    INSTALL(clCreateSubDevices);
-    INSTALL(clGetHostTimer);
-    INSTALL(clGetDeviceAndHostTimer);
-    INSTALL(clCreateContext);
-    INSTALL(clCreateContextFromType);
-    INSTALL(clUnloadPlatformCompiler);
 }

@@ -23,7 +23,7 @@ void gwi_cl_note_awaited(cl_uint count, const cl_event *list) {
         gwi_note_awaited_event(list[i]);
 }
 
-static void note_ended(cl_uint count, const cl_event *list) {
+void gwi_cl_note_all_ended(cl_uint count, const cl_event *list) {
     gwi_cl_object event;
     for (cl_uint i = 0; list && i < count; i++) {
         if (gwi_cl_find(list[i], &event))
@@ -31,10 +31,9 @@ static void note_ended(cl_uint count, const cl_event *list) {
     }
 }
 
-WATCH(clWaitForEvents, (cl_uint count, const cl_event *list), (count, list),
-      note_ended(count, list)) {
+gw_status gwi_cl_validate_wait(gwi_cl_call *call, cl_uint count, const cl_event *list) {
     AFTER_FAILURE(
-        gwi_cl_check_list(CL_INVALID_VALUE, "num_events", count, "event_list", list, true));
+        call, gwi_cl_check_list(CL_INVALID_VALUE, "num_events", count, "event_list", list, true));
     GWI_TRY(gwi_cl_need_each(call, "event_list", GWI_CL_EVENT, count, list));
     gwi_cl_note_awaited(count, list);
     if (call->code == 0)
@@ -46,18 +45,17 @@ WATCH(clWaitForEvents, (cl_uint count, const cl_event *list), (count, list),
     return gw_ok();
 }
 
-static void add_user_event(const gwi_cl_call *call, cl_event event) {
+void gwi_cl_add_user_event(gwi_cl_call *call, cl_event made) {
     open_user_events++;
-    gwi_cl_add_made(call, GWI_CL_EVENT, event, (gwi_cl_object){0});
-    gwi_note_unset_event(event, gwi_current_site());
+    gwi_cl_add_made(call, GWI_CL_EVENT, made, (gwi_cl_object){0});
+    gwi_note_unset_event(made, gwi_current_site());
 }
 
-WATCH_MAKER(cl_event, GWI_CL_EVENT, clCreateUserEvent, (cl_context context), (context),
-            add_user_event(call, made)) {
-    return gwi_cl_need(call, "context", GWI_CL_CONTEXT, context, NULL);
+void gwi_cl_note_user_status(void) {
+    open_user_events--;
 }
 
-WATCH(clSetUserEventStatus, (cl_event event, cl_int status), (event, status), open_user_events--) {
+gw_status gwi_cl_validate_user_status(gwi_cl_call *call, cl_event event, cl_int status) {
     gwi_cl_object found;
     cl_int now;
     if (call->code == 0 && status <= CL_COMPLETE) /* the driver may start what waits at once */
@@ -68,10 +66,8 @@ WATCH(clSetUserEventStatus, (cl_event event, cl_int status), (event, status), op
     return gwi_cl_check_user_status(found.maker, now, status);
 }
 
-typedef void(CL_CALLBACK *notify)(cl_event, cl_int, void *);
-
 typedef struct ending {
-    notify callback;
+    gwi_cl_event_callback callback;
     void *data;
     gwi_cl_object event;
 } ending;
@@ -85,13 +81,14 @@ static void CL_CALLBACK on_ending(cl_event event, cl_int status, void *data) {
 }
 
 /* A program may learn only from its callback that work has ended. */
-static cl_int set_callback(cl_event event, cl_int type, notify callback, void *data) {
-    ending own = {.callback = callback, .data = data};
-    ending *kept = type == CL_COMPLETE && callback && gwi_cl_find(event, &own.event)
+cl_int gwi_cl_set_event_callback(cl_event event, cl_int type, gwi_cl_event_callback pfn_notify,
+                                 void *data) {
+    ending own = {.callback = pfn_notify, .data = data};
+    ending *kept = type == CL_COMPLETE && pfn_notify && gwi_cl_find(event, &own.event)
                        ? malloc(sizeof own)
                        : NULL;
     if (!kept)
-        return CL->clSetEventCallback(event, type, callback, data);
+        return CL->clSetEventCallback(event, type, pfn_notify, data);
     *kept = own;
     cl_int code = CL->clSetEventCallback(event, type, on_ending, kept);
     if (code != CL_SUCCESS)
@@ -99,20 +96,10 @@ static cl_int set_callback(cl_event event, cl_int type, notify callback, void *d
     return code;
 }
 
-WATCH_THROUGH(set_callback, clSetEventCallback,
-              (cl_event event, cl_int type, notify callback, void *data),
-              (event, type, callback, data), NOTHING) {
-    NEED(EVENT, event);
-    GWI_TRY(gwi_cl_check_given(CL_INVALID_VALUE, "pfn_notify", callback, "the function to call"));
-    AFTER_FAILURE(gwi_cl_check_choice(CL_INVALID_VALUE, "command_exec_callback_type", (cl_uint)type,
+gw_status gwi_cl_validate_event_callback(gwi_cl_call *call, cl_int type) {
+    AFTER_FAILURE(call,
+                  gwi_cl_check_choice(CL_INVALID_VALUE, "command_exec_callback_type", (cl_uint)type,
                                       type >= CL_COMPLETE && type <= CL_SUBMITTED,
                                       "CL_COMPLETE, CL_RUNNING or CL_SUBMITTED"));
     return gw_ok();
-}
-
-void gwi_cl_watch_events(cl_icd_dispatch *table) {
-    INSTALL(clWaitForEvents);
-    INSTALL(clCreateUserEvent);
-    INSTALL(clSetUserEventStatus);
-    INSTALL(clSetEventCallback);
 }

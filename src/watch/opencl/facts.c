@@ -193,7 +193,7 @@ gw_status gwi_cl_check_outcomes(const char *role, cl_uint count, const cl_event 
 
 gw_status gwi_cl_check_command(gwi_cl_call *call, cl_command_queue command_queue,
                                cl_uint wait_count, const cl_event *wait_list) {
-    NEED(QUEUE, command_queue);
+    GWI_TRY(gwi_cl_need(call, "command_queue", GWI_CL_QUEUE, command_queue, NULL));
     /* Some drivers let a list be empty. */
     if (wait_count == 0 && (!wait_list || call->code != CL_INVALID_EVENT_WAIT_LIST))
         return gw_ok();
@@ -226,6 +226,8 @@ void gwi_cl_note_failed_maker(const gwi_cl_call *call, gwi_cl_kind kind, const v
     failed_makers[kind].made = made;
     failed_makers[kind].code = call->code;
     failed_makers[kind].call = call->name;
+    if (made) /* as PoCL's context for a type that it lacks */
+        gwi_cl_expect_strangers();
 }
 
 void gwi_cl_forget_failed_maker(gwi_cl_kind kind) {

@@ -9,7 +9,6 @@
  * may be NULL. */
 gw_status gwi_cl_need(gwi_cl_call *call, const char *role, gwi_cl_kind kind, const void *handle,
                       gwi_cl_object *found);
-#define NEED(kind, handle) GWI_TRY(gwi_cl_need(call, #handle, GWI_CL_##kind, handle, NULL))
 
 /* The same for each of a list that is not NULL. */
 gw_status gwi_cl_need_each(gwi_cl_call *call, const char *role, gwi_cl_kind kind, cl_uint count,
@@ -17,8 +16,6 @@ gw_status gwi_cl_need_each(gwi_cl_call *call, const char *role, gwi_cl_kind kind
 
 /* Copies what the program's pointer leads to. */
 gw_status gwi_cl_read(gwi_cl_call *call, const char *role, void *to, const void *from, size_t size);
-#define READ(variable, pointer)                                                                    \
-    GWI_TRY(gwi_cl_read(call, #pointer, &(variable), pointer, sizeof(variable)))
 
 /* Fails for a small number in place of a pointer, which costs no look at memory. NULL passes. */
 static inline gw_status gwi_cl_check_address(const char *role, const void *pointer, size_t size) {
@@ -51,6 +48,14 @@ gw_status gwi_cl_need_buffer(gwi_cl_call *call, const char *role, cl_mem buffer,
 
 gw_status gwi_cl_check_command(gwi_cl_call *call, cl_command_queue queue, cl_uint wait_count,
                                const cl_event *wait_list);
+
+/* What each release, retain and query gets. `needed` is the size of the query's answer, or SIZE_MAX
+ * if the driver does not give that either. */
+gw_status gwi_cl_check_release(gwi_cl_call *call, const char *role, gwi_cl_kind kind,
+                               const void *handle);
+void gwi_cl_note_retain(const gwi_cl_call *call, gwi_cl_kind kind, const void *handle);
+gw_status gwi_cl_explain_query(gwi_cl_call *call, cl_uint query, size_t size, const void *value,
+                               size_t needed);
 
 /* Passes unless one of these live events has ended badly. */
 gw_status gwi_cl_check_outcomes(const char *role, cl_uint count, const cl_event *list);

@@ -82,7 +82,7 @@ static gwi_cl_kernel *details_of(cl_kernel kernel, cl_context context, const cha
     return made;
 }
 
-static void add_kernel(const gwi_cl_call *call, cl_program program, cl_kernel kernel) {
+void gwi_cl_add_kernel(gwi_cl_call *call, cl_program program, cl_kernel kernel) {
     char *name = ASK_TEXT(clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME);
     const char *kept = gwi_cl_keep_name(name ? name : "?");
     free(name);
@@ -121,42 +121,37 @@ static gw_status explain_name(const gwi_cl_call *call, cl_program program, const
     return status;
 }
 
-WATCH_MAKER(cl_kernel, GWI_CL_KERNEL, clCreateKernel, (cl_program program, const char *name),
-            (program, name), add_kernel(call, program, made)) {
+gw_status gwi_cl_validate_kernel(gwi_cl_call *call, cl_program program, const char *kernel_name) {
     char wanted[512];
-    NEED(PROGRAM, program);
-    GWI_TRY(gwi_cl_check_given(CL_INVALID_VALUE, "kernel_name", name,
-                               "the name of the kernel's function"));
-    GWI_TRY(gwi_cl_check_host_memory(call, "kernel_name", name, 1));
-    AFTER_FAILURE(gwi_cl_check_built("program", program, NULL));
-    return call->code != 0 && gwi_peek_text(wanted, name, sizeof wanted)
+
+    GWI_TRY(gwi_cl_check_host_memory(call, "kernel_name", kernel_name, 1));
+    AFTER_FAILURE(call, gwi_cl_check_built("program", program, NULL));
+    return call->code != 0 && gwi_peek_text(wanted, kernel_name, sizeof wanted)
                ? explain_name(call, program, wanted)
                : gw_ok();
 }
 
-static void add_kernels(const gwi_cl_call *call, cl_program program, cl_uint entries,
-                        const cl_kernel *kernels) {
+void gwi_cl_add_kernels(gwi_cl_call *call, cl_program program, cl_uint entries,
+                        cl_kernel *kernels) {
     cl_uint count = 0;
     if (kernels)
         CL->clCreateKernelsInProgram(program, 0, NULL, &count);
     for (cl_uint i = 0; i < count && i < entries; i++)
-        add_kernel(call, program, kernels[i]);
+        gwi_cl_add_kernel(call, program, kernels[i]);
 }
 
-WATCH(clCreateKernelsInProgram,
-      (cl_program program, cl_uint entries, cl_kernel *kernels, cl_uint *count),
-      (program, entries, kernels, count), add_kernels(call, program, entries, kernels)) {
+gw_status gwi_cl_validate_kernels(gwi_cl_call *call, cl_program program, cl_uint entries,
+                                  cl_kernel *kernels) {
     cl_uint needed = 0;
-    NEED(PROGRAM, program);
-    AFTER_FAILURE(gwi_cl_check_built("program", program, NULL));
-    AFTER_FAILURE(gwi_cl_check_given(CL_INVALID_VALUE, "kernels", kernels || entries == 0,
-                                     "an array of num_kernels entries"));
+    AFTER_FAILURE(call, gwi_cl_check_built("program", program, NULL));
+    AFTER_FAILURE(call, gwi_cl_check_given(CL_INVALID_VALUE, "kernels", kernels || entries == 0,
+                                           "an array of num_kernels entries"));
     if (call->code != 0 && kernels)
         CL->clCreateKernelsInProgram(program, 0, NULL, &needed);
     return gwi_cl_check_entries("num_kernels", entries, needed, "kernels in the program");
 }
 
-static void add_clone(const gwi_cl_call *call, cl_kernel source, cl_kernel clone) {
+void gwi_cl_add_clone(gwi_cl_call *call, cl_kernel source, cl_kernel clone) {
     gwi_cl_object found = {.kernel = "?"};
     gwi_cl_find(source, &found);
     const gwi_cl_kernel *original = found.details;
@@ -170,12 +165,6 @@ static void add_clone(const gwi_cl_call *call, cl_kernel source, cl_kernel clone
         call, GWI_CL_KERNEL, clone,
         (gwi_cl_object){
             .parent = found.parent, .mark = found.mark, .kernel = found.kernel, .details = copy});
-}
-
-WATCH_MAKER(cl_kernel, GWI_CL_KERNEL, clCloneKernel, (cl_kernel source_kernel), (source_kernel),
-            add_clone(call, source_kernel, made)) {
-    NEED(KERNEL, source_kernel);
-    return gw_ok();
 }
 
 gw_status gwi_cl_need_kernel(gwi_cl_call *call, cl_kernel kernel, gwi_cl_object *found) {
@@ -224,13 +213,13 @@ static gw_status check_handle(gwi_cl_call *call, const gwi_cl_kernel *kernel, cl
     return gw_ok();
 }
 
-static void note_argument(const gwi_cl_call *call, cl_uint index, uint64_t size, bool has_value) {
+void gwi_cl_note_argument(gwi_cl_call *call, cl_uint index, size_t size, const void *value) {
     gwi_cl_kernel *kernel = call->details;
     if (!kernel || index >= kernel->signature.count)
         return;
     gwi_cl_argument *argument = &kernel->arguments[index];
     gwi_kind kind = kernel->signature.parameters[index].kind;
-    bool is_local = kind == GWI_LOCAL || (kind == GWI_ANY && !has_value && size != sizeof(cl_mem));
+    bool is_local = kind == GWI_LOCAL || (kind == GWI_ANY && !value && size != sizeof(cl_mem));
     uint64_t local_size =
         is_local ? gwi_min(size, UINT64_MAX / 1024) : 0; /* so that no sum overflows */
     kernel->given_local_memory += local_size - argument->local_size;
@@ -242,8 +231,8 @@ static void note_argument(const gwi_cl_call *call, cl_uint index, uint64_t size,
         argument->object = call->argument;
 }
 
-WATCH(clSetKernelArg, (cl_kernel kernel, cl_uint index, size_t size, const void *value),
-      (kernel, index, size, value), note_argument(call, index, size, value)) {
+gw_status gwi_cl_validate_argument(gwi_cl_call *call, cl_kernel kernel, cl_uint index, size_t size,
+                                   const void *value) {
     gwi_cl_object found;
     call->argument.handle = NULL;
     GWI_TRY(gwi_cl_need_kernel(call, kernel, &found));
@@ -258,8 +247,8 @@ WATCH(clSetKernelArg, (cl_kernel kernel, cl_uint index, size_t size, const void 
                                              : gw_ok();
 }
 
-WATCH(clSetKernelArgSVMPointer, (cl_kernel kernel, cl_uint index, const void *pointer),
-      (kernel, index, pointer), note_argument(call, index, 0, true)) {
+gw_status gwi_cl_validate_svm_argument(gwi_cl_call *call, cl_kernel kernel, cl_uint index,
+                                       const void *pointer) {
     gwi_cl_object found;
     gwi_cl_allocation allocation;
     call->argument.handle = NULL;
@@ -277,10 +266,8 @@ WATCH(clSetKernelArgSVMPointer, (cl_kernel kernel, cl_uint index, const void *po
                               index);
 }
 
-WATCH(clSetKernelExecInfo,
-      (cl_kernel kernel, cl_kernel_exec_info name, size_t size, const void *value),
-      (kernel, name, size, value), NOTHING) {
-    NEED(KERNEL, kernel);
+gw_status gwi_cl_validate_exec_info(gwi_cl_call *call, cl_kernel_exec_info name, size_t size,
+                                    const void *value) {
     if (call->code == 0)
         return gw_ok();
     bool lists = name == CL_KERNEL_EXEC_INFO_SVM_PTRS;
@@ -298,13 +285,4 @@ WATCH(clSetKernelExecInfo,
     return gwi_cl_check_support(
         lists ? capabilities != 0 : capabilities & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM,
         lists ? "shared virtual memory" : "fine-grained system SVM", "CL_DEVICE_SVM_CAPABILITIES");
-}
-
-void gwi_cl_watch_kernels(cl_icd_dispatch *table) {
-    INSTALL(clCreateKernel);
-    INSTALL(clCreateKernelsInProgram);
-    INSTALL(clCloneKernel);
-    INSTALL(clSetKernelArg);
-    INSTALL(clSetKernelArgSVMPointer);
-    INSTALL(clSetKernelExecInfo);
 }

@@ -7,10 +7,6 @@
 #include "watch/opencl/programs.h"
 #include "watch/peek.h"
 
-#define SHAPE                                                                                      \
-    cl_uint dimensions, const size_t *offset, const size_t *global_work_size,                      \
-        const size_t *local_work_size
-
 static gw_status check_all_set(const gwi_cl_kernel *kernel) {
     size_t unset[8], total = 0;
     for (size_t i = 0; i < kernel->signature.count; i++) {
@@ -69,7 +65,9 @@ static bool ask_limits(cl_kernel kernel, cl_device_id device, gw_device_info *in
     return true;
 }
 
-static gw_status explain_shape(gwi_cl_call *call, cl_kernel kernel, SHAPE) {
+static gw_status explain_shape(gwi_cl_call *call, cl_kernel kernel, cl_uint dimensions,
+                               const size_t *offset, const size_t *global_work_size,
+                               const size_t *local_work_size) {
     gw_device_info info = {0};
     gwi_kernel_limits limits = {.api = GW_API_OPENCL, .name = call->kernel, .device = &info};
     gw_shape shape = {.dimensions = dimensions};
@@ -132,7 +130,9 @@ static gw_status check_buffers(gwi_cl_call *call, const gwi_cl_kernel *kernel) {
     return gw_ok();
 }
 
-static gw_status check_launch(gwi_cl_call *call, cl_kernel kernel, SHAPE) {
+static gw_status check_launch(gwi_cl_call *call, cl_kernel kernel, cl_uint dimensions,
+                              const size_t *offset, const size_t *global_work_size,
+                              const size_t *local_work_size) {
     gwi_cl_object found;
     GWI_TRY(gwi_cl_need_kernel(call, kernel, &found));
     if (call->code == CL_INVALID_KERNEL_ARGS)
@@ -190,17 +190,21 @@ static GW_COLD_ void wait_for_launch(const gwi_cl_call *call, cl_command_queue q
     }
 }
 
-#define WAIT_IF_ASKED (gwi_wants_sync() ? wait_for_launch(call, queue) : NOTHING)
+void gwi_cl_note_launched(gwi_cl_call *call, cl_command_queue command_queue) {
+    if (gwi_wants_sync())
+        wait_for_launch(call, command_queue);
+}
 
-WATCH_COMMAND(clEnqueueNDRangeKernel, (cl_kernel kernel, SHAPE),
-              (kernel, dimensions, offset, global_work_size, local_work_size), WAIT_IF_ASKED) {
+gw_status gwi_cl_validate_launch(gwi_cl_call *call, cl_kernel kernel, cl_uint dimensions,
+                                 const size_t *offset, const size_t *global_work_size,
+                                 const size_t *local_work_size) {
     gw_status status =
         check_launch(call, kernel, dimensions, offset, global_work_size, local_work_size);
     note_launch(call, dimensions, global_work_size);
     return status;
 }
 
-WATCH_COMMAND(clEnqueueTask, (cl_kernel kernel), (kernel), WAIT_IF_ASKED) {
+gw_status gwi_cl_validate_task(gwi_cl_call *call, cl_kernel kernel) {
     size_t one = 1, required[3];
     gw_status status = check_launch(call, kernel, 1, NULL, &one, &one);
     note_launch(call, 1, &one);
@@ -211,10 +215,9 @@ WATCH_COMMAND(clEnqueueTask, (cl_kernel kernel), (kernel), WAIT_IF_ASKED) {
     return status;
 }
 
-WATCH_COMMAND(clEnqueueNativeKernel,
-              (void(CL_CALLBACK * function)(void *), void *args, size_t size, cl_uint count,
-               const cl_mem *list, const void **places),
-              (function, args, size, count, list, places), NOTHING) {
+gw_status gwi_cl_validate_native_kernel(gwi_cl_call *call, gwi_cl_native_kernel function,
+                                        void *args, size_t size, cl_uint count, const cl_mem *list,
+                                        const void **places) {
     if (!gwi_cl_was_refused(call))
         return gw_ok();
     GWI_TRY(gwi_cl_check_support(
@@ -228,10 +231,4 @@ WATCH_COMMAND(clEnqueueNativeKernel,
     GWI_TRY(gwi_cl_check_list(CL_INVALID_VALUE, "num_mem_objects", count, "args_mem_loc", places,
                               false));
     return gwi_cl_need_each(call, "mem_list", GWI_CL_MEMORY, count, list);
-}
-
-void gwi_cl_watch_launches(cl_icd_dispatch *table) {
-    INSTALL(clEnqueueNDRangeKernel);
-    INSTALL(clEnqueueTask);
-    INSTALL(clEnqueueNativeKernel);
 }

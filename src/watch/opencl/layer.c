@@ -1,12 +1,14 @@
 /* What the ICD loader calls in a layer that OPENCL_LAYERS names. */
 #include "base/numbers.h"
-#include "watch/opencl/call.h"
+#include "watch/opencl/facts.h"
 
 #include "rules/rule.h"
 #include "watch/modules.h"
 #include "watch/peek.h"
 
 #include <stdlib.h>
+
+#include "watch/opencl/wrappers.inc"
 
 cl_icd_dispatch gwi_cl_next;
 
@@ -94,18 +96,7 @@ GW_EXPORT_ cl_int CL_API_CALL clInitLayer(cl_uint count, const cl_icd_dispatch *
     *count_ret = (cl_uint)gwi_min(count, sizeof table / sizeof(void *));
     memcpy(&gwi_cl_next, next, *count_ret * sizeof(void *));
     table = gwi_cl_next;
-    gwi_cl_watch_buffers(&table);
-    gwi_cl_watch_contexts(&table);
-    gwi_cl_watch_events(&table);
-    gwi_cl_watch_images(&table);
-    gwi_cl_watch_kernels(&table);
-    gwi_cl_watch_launches(&table);
-    gwi_cl_watch_lifetimes(&table);
-    gwi_cl_watch_programs(&table);
-    gwi_cl_watch_queries(&table);
-    gwi_cl_watch_queues(&table);
-    gwi_cl_watch_svm(&table);
-    gwi_cl_watch_transfers(&table);
+    install_wrappers(&table);
     *table_ret = &table;
     gwi_cl_injects = gwi_wants_injection();
     return CL_SUCCESS;
@@ -115,6 +106,7 @@ GW_EXPORT_ cl_int CL_API_CALL clInitLayer(cl_uint count, const cl_icd_dispatch *
 cl_int CL_API_CALL clInitLayerWithProperties(cl_uint count, const cl_icd_dispatch *next,
                                              cl_uint *count_ret, const cl_icd_dispatch **table_ret,
                                              const cl_ulong *properties) {
+    (void)properties;
     return clInitLayer(count, next, count_ret, table_ret);
 }
 

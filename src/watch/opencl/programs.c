@@ -11,8 +11,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-typedef void(CL_CALLBACK *notify)(cl_program, void *);
-
 gwi_cl_devices gwi_cl_devices_of_program(cl_program program) {
     gwi_cl_devices devices;
     size_t size = 0;
@@ -47,10 +45,6 @@ gw_status gwi_cl_check_built(const char *role, cl_program program, cl_device_id 
     return status;
 }
 
-static void add_program(const gwi_cl_call *call, cl_program program) {
-    gwi_cl_add_made(call, GWI_CL_PROGRAM, program, (gwi_cl_object){0});
-}
-
 static gw_status check_devices(gwi_cl_call *call, gwi_cl_devices members, const char *owner,
                                cl_uint count, const cl_device_id *list, bool required) {
     if (count > 0 || call->code != 0)
@@ -62,10 +56,8 @@ static gw_status check_devices(gwi_cl_call *call, gwi_cl_devices members, const 
     return gw_ok();
 }
 
-WATCH_MAKER(cl_program, GWI_CL_PROGRAM, clCreateProgramWithSource,
-            (cl_context context, cl_uint count, const char **strings, const size_t *lengths),
-            (context, count, strings, lengths), add_program(call, made)) {
-    NEED(CONTEXT, context);
+gw_status gwi_cl_validate_source(gwi_cl_call *call, cl_uint count, const char **strings,
+                                 const size_t *lengths) {
     GWI_TRY(gwi_cl_check_list(CL_INVALID_VALUE, "count", count, "strings", strings, true));
     GWI_TRY(gwi_cl_check_address("lengths", lengths, count * sizeof lengths[0]));
     for (cl_uint i = 0; i < count; i++) {
@@ -96,11 +88,9 @@ static gw_status check_binary(gwi_cl_call *call, cl_uint index, const size_t *le
     return was_refused ? gwi_cl_bad_binary(index, length, start) : gw_ok();
 }
 
-WATCH_MAKER(cl_program, GWI_CL_PROGRAM, clCreateProgramWithBinary,
-            (cl_context context, cl_uint count, const cl_device_id *devices, const size_t *lengths,
-             const unsigned char **binaries, cl_int *statuses),
-            (context, count, devices, lengths, binaries, statuses), add_program(call, made)) {
-    NEED(CONTEXT, context);
+gw_status gwi_cl_validate_binaries(gwi_cl_call *call, cl_context context, cl_uint count,
+                                   const cl_device_id *devices, const size_t *lengths,
+                                   const unsigned char **binaries, cl_int *statuses) {
     GWI_TRY(check_devices(call, gwi_cl_devices_of(context), "the context", count, devices, true));
     for (cl_uint i = 0; i < count; i++) {
         bool was_refused = call->code == CL_INVALID_BINARY &&
@@ -110,24 +100,19 @@ WATCH_MAKER(cl_program, GWI_CL_PROGRAM, clCreateProgramWithBinary,
     return gw_ok();
 }
 
-WATCH_MAKER(cl_program, GWI_CL_PROGRAM, clCreateProgramWithIL,
-            (cl_context context, const void *il, size_t length), (context, il, length),
-            add_program(call, made)) {
+gw_status gwi_cl_validate_il(gwi_cl_call *call, const void *il, size_t length) {
     unsigned char start[4] = {0};
-    NEED(CONTEXT, context);
     GWI_TRY(gwi_cl_read(call, "il", start, il, gwi_min(length, sizeof start)));
     GWI_TRY(gwi_cl_check_nonzero(CL_INVALID_VALUE, "length", length));
-    AFTER_FAILURE(gwi_cl_check_support(call->code != CL_INVALID_OPERATION,
-                                       "an intermediate language", "CL_DEVICE_IL_VERSION"));
-    AFTER_FAILURE(gwi_cl_check_il(length, start));
+    AFTER_FAILURE(call, gwi_cl_check_support(call->code != CL_INVALID_OPERATION,
+                                             "an intermediate language", "CL_DEVICE_IL_VERSION"));
+    AFTER_FAILURE(call, gwi_cl_check_il(length, start));
     return gw_ok();
 }
 
-WATCH_MAKER(cl_program, GWI_CL_PROGRAM, clCreateProgramWithBuiltInKernels,
-            (cl_context context, cl_uint count, const cl_device_id *devices, const char *names),
-            (context, count, devices, names), add_program(call, made)) {
+gw_status gwi_cl_validate_built_in_kernels(gwi_cl_call *call, cl_context context, cl_uint count,
+                                           const cl_device_id *devices, const char *names) {
     char wanted[1024], known[4096];
-    NEED(CONTEXT, context);
     GWI_TRY(check_devices(call, gwi_cl_devices_of(context), "the context", count, devices, true));
     GWI_TRY(gwi_cl_check_given(CL_INVALID_VALUE, "kernel_names", names, "names joined by `;`"));
     if (call->code == 0 || count > 1 || !gwi_peek_text(wanted, names, sizeof wanted) ||
@@ -184,12 +169,11 @@ static gw_status explain_build(cl_int code, cl_program program, const char *opti
 }
 
 static gw_status check_build(gwi_cl_call *call, cl_program program, cl_uint count,
-                             const cl_device_id *devices, const char *options, notify callback,
-                             void *data) {
-    NEED(PROGRAM, program);
+                             const cl_device_id *devices, const char *options,
+                             gwi_cl_program_callback callback, void *data) {
     gwi_cl_devices members = gwi_cl_devices_of_program(program);
     GWI_TRY(check_devices(call, members, "the program", count, devices, false));
-    AFTER_FAILURE(gwi_cl_check_callback(callback, data));
+    AFTER_FAILURE(call, gwi_cl_check_callback(callback, data));
     uint64_t unused;
     if (call->code == CL_INVALID_OPERATION && members.count > 0)
         return gwi_cl_check_rebuild(build_of(program, members.list[0]),
@@ -201,32 +185,28 @@ static gw_status check_build(gwi_cl_call *call, cl_program program, cl_uint coun
     return status;
 }
 
-static cl_int build(cl_program program, cl_uint count, const cl_device_id *devices,
-                    const char *options, notify callback, void *data) {
+cl_int gwi_cl_build_program(cl_program program, cl_uint count, const cl_device_id *devices,
+                            const char *options, gwi_cl_program_callback callback, void *data) {
     char *all = gwi_cl_with_added_option(program, options);
     cl_int code = CL->clBuildProgram(program, count, devices, all ? all : options, callback, data);
     free(all);
     return code;
 }
 
-WATCH_THROUGH(build, clBuildProgram,
-              (cl_program program, cl_uint count, const cl_device_id *devices, const char *options,
-               notify callback, void *data),
-              (program, count, devices, options, callback, data), NOTHING) {
+gw_status gwi_cl_validate_build(gwi_cl_call *call, cl_program program, cl_uint count,
+                                const cl_device_id *devices, const char *options,
+                                gwi_cl_program_callback callback, void *data) {
     GWI_TRY(check_build(call, program, count, devices, options, callback, data));
     if (call->code == CL_INVALID_OPERATION &&
         strcmp(call->first.maker, "clCreateProgramWithBinary") != 0)
         return gwi_cl_check_has_source(call->first.maker);
-    AFTER_FAILURE(explain_build(call->code, program, options, false));
+    AFTER_FAILURE(call, explain_build(call->code, program, options, false));
     return gw_ok();
 }
 
-#define COMPILE                                                                                    \
-    cl_program program, cl_uint count, const cl_device_id *devices, const char *options,           \
-        cl_uint header_count, const cl_program *headers, const char **names, notify callback,      \
-        void *data
-
-static cl_int compile(COMPILE) {
+cl_int gwi_cl_compile_program(cl_program program, cl_uint count, const cl_device_id *devices,
+                              const char *options, cl_uint header_count, const cl_program *headers,
+                              const char **names, gwi_cl_program_callback callback, void *data) {
     char *all = gwi_cl_with_added_option(program, options);
     cl_int code = CL->clCompileProgram(program, count, devices, all ? all : options, header_count,
                                        headers, names, callback, data);
@@ -234,28 +214,27 @@ static cl_int compile(COMPILE) {
     return code;
 }
 
-WATCH_THROUGH(compile, clCompileProgram, (COMPILE),
-              (program, count, devices, options, header_count, headers, names, callback, data),
-              NOTHING) {
+gw_status gwi_cl_validate_compilation(gwi_cl_call *call, cl_program program, cl_uint count,
+                                      const cl_device_id *devices, const char *options,
+                                      cl_uint header_count, const cl_program *headers,
+                                      const char **names, gwi_cl_program_callback callback,
+                                      void *data) {
     GWI_TRY(check_build(call, program, count, devices, options, callback, data));
-    AFTER_FAILURE(gwi_cl_check_list(CL_INVALID_VALUE, "num_input_headers", header_count,
-                                    "input_headers", headers, false));
-    AFTER_FAILURE(gwi_cl_check_list(CL_INVALID_VALUE, "num_input_headers", header_count,
-                                    "header_include_names", names, false));
+    AFTER_FAILURE(call, gwi_cl_check_list(CL_INVALID_VALUE, "num_input_headers", header_count,
+                                          "input_headers", headers, false));
+    AFTER_FAILURE(call, gwi_cl_check_list(CL_INVALID_VALUE, "num_input_headers", header_count,
+                                          "header_include_names", names, false));
     GWI_TRY(gwi_cl_need_each(call, "input_headers", GWI_CL_PROGRAM, header_count, headers));
-    AFTER_FAILURE(gwi_cl_check_has_source(call->first.maker));
-    AFTER_FAILURE(explain_build(call->code, program, options, false));
+    AFTER_FAILURE(call, gwi_cl_check_has_source(call->first.maker));
+    AFTER_FAILURE(call, explain_build(call->code, program, options, false));
     return gw_ok();
 }
-
-#define LINK                                                                                       \
-    cl_context context, cl_uint count, const cl_device_id *devices, const char *options,           \
-        cl_uint input_count, const cl_program *inputs, notify callback, void *data
 
 /* Where the log goes, while this thread is in log_of_link. */
 static GWI_THREAD_LOCAL char **wanted_log;
 
-static void CL_CALLBACK take_log(cl_program program, void *unused) {
+static void CL_CALLBACK take_log(cl_program program, void *data) {
+    (void)data;
     if (wanted_log && !*wanted_log)
         *wanted_log = failed_log(program);
 }
@@ -273,14 +252,19 @@ static char *log_of_link(cl_context context, cl_uint count, const cl_device_id *
     return log;
 }
 
-__attribute__((noinline)) static gw_status check_link(gwi_cl_call *call, cl_program made, LINK) {
-    NEED(CONTEXT, context);
+gw_status gwi_cl_validate_link(gwi_cl_call *call, cl_program made, cl_context context,
+                               cl_uint count, const cl_device_id *devices, const char *options,
+                               cl_uint input_count, const cl_program *inputs,
+                               gwi_cl_program_callback callback, void *data) {
+    if (callback) /* which may get the program before the layer does */
+        gwi_cl_expect_strangers();
+    GWI_TRY(gwi_cl_need(call, "context", GWI_CL_CONTEXT, context, NULL));
     gwi_cl_devices members = gwi_cl_devices_of(context);
     GWI_TRY(check_devices(call, members, "the context", count, devices, false));
     GWI_TRY(gwi_cl_check_list(CL_INVALID_VALUE, "num_input_programs", input_count, "input_programs",
                               inputs, true));
     GWI_TRY(gwi_cl_need_each(call, "input_programs", GWI_CL_PROGRAM, input_count, inputs));
-    AFTER_FAILURE(gwi_cl_check_callback(callback, data));
+    AFTER_FAILURE(call, gwi_cl_check_callback(callback, data));
     for (cl_uint i = 0; gwi_cl_was_refused(call) && members.count > 0 && i < input_count; i++) {
         char role[32];
         snprintf(role, sizeof role, "input_programs[%u]", i);
@@ -291,49 +275,19 @@ __attribute__((noinline)) static gw_status check_link(gwi_cl_call *call, cl_prog
         return explain_log(call->code, NULL,
                            log_of_link(context, count, devices, options, input_count, inputs),
                            options, true);
-    AFTER_FAILURE(explain_build(call->code, made, options, true));
+    AFTER_FAILURE(call, explain_build(call->code, made, options, true));
     return gw_ok();
 }
 
 /* A link that fails may still give a program, which holds the log. */
-static cl_program CL_API_CALL watched_clLinkProgram(LINK, cl_int *errcode_ret) {
-    GWI_MAKE_ROOM(cl_program, clLinkProgram, context, count, devices, options, input_count, inputs,
-                  callback, data, errcode_ret);
-    cl_int own_code = 0, *code = errcode_ret ? errcode_ret : &own_code;
-    cl_program made = NULL;
-    if (callback) /* which may get the program before the layer does */
-        gwi_cl_expect_strangers();
-    GWI_FRAME(clLinkProgram,
-              check_link(call, made, context, count, devices, options, input_count, inputs,
-                         callback, data),
-              GWI_MAKE(CL->clLinkProgram, context, count, devices, options, input_count, inputs,
-                       callback, data),
-              NOTHING);
-    *code = call->code;
+void gwi_cl_note_failed_link(gwi_cl_call *call, cl_program made) {
     if (made)
-        add_program(call, made);
+        gwi_cl_add_made(call, GWI_CL_PROGRAM, made, (gwi_cl_object){0});
     else
         gwi_cl_note_failed_maker(call, GWI_CL_PROGRAM, NULL);
-    return made;
 }
 
-WATCH(clSetProgramSpecializationConstant,
-      (cl_program program, cl_uint id, size_t size, const void *value), (program, id, size, value),
-      NOTHING) {
-    NEED(PROGRAM, program);
-    GWI_TRY(gwi_cl_check_given(CL_INVALID_VALUE, "spec_value", value,
-                               "the address of the constant's value"));
-    AFTER_FAILURE(gwi_cl_check_specialization(call->first.maker, call->code, id, size));
+gw_status gwi_cl_validate_specialization(gwi_cl_call *call, cl_uint id, size_t size) {
+    AFTER_FAILURE(call, gwi_cl_check_specialization(call->first.maker, call->code, id, size));
     return gw_ok();
-}
-
-void gwi_cl_watch_programs(cl_icd_dispatch *table) {
-    INSTALL(clCreateProgramWithSource);
-    INSTALL(clCreateProgramWithBinary);
-    INSTALL(clCreateProgramWithIL);
-    INSTALL(clCreateProgramWithBuiltInKernels);
-    INSTALL(clBuildProgram);
-    INSTALL(clCompileProgram);
-    INSTALL(clLinkProgram);
-    INSTALL(clSetProgramSpecializationConstant);
 }

@@ -39,11 +39,18 @@ void gwi_cl_note_command(const gwi_cl_call *call, const cl_event *event) {
                             .profiles = !known || call->first.profiles});
 }
 
-void gwi_cl_note_wait(const gwi_cl_call *call, cl_bool blocking) {
+/* After a command that waited for the queue, if it did. */
+void gwi_cl_note_wait(gwi_cl_call *call, cl_bool blocking) {
     if (blocking && has_queue(call))
         gwi_land_flights((uintptr_t)call->first.handle, 0, 0, call->flights_before);
 }
 
+void gwi_cl_note_mapped(gwi_cl_call *call, cl_mem memory, void *made, cl_bool blocking) {
+    gwi_cl_note_map(memory, made);
+    gwi_cl_note_wait(call, blocking);
+}
+
+/* A read into the host's memory that blocks is also a wait. */
 void gwi_cl_note_read(gwi_cl_call *call, cl_bool blocking) {
     gwi_cl_note_write(call, blocking);
     gwi_cl_note_wait(call, blocking);

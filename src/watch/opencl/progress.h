@@ -11,13 +11,6 @@ void gwi_cl_start_flight(const gwi_cl_call *call, gwi_flight *flight);
 /* After each command that the driver has taken. `event` may be NULL. */
 void gwi_cl_note_command(const gwi_cl_call *call, const cl_event *event);
 
-/* After a command that waited for the queue, if it did. */
-void gwi_cl_note_wait(const gwi_cl_call *call, cl_bool blocking);
-
-/* After a command that reads or writes the host's memory. A read that blocks is also a wait. */
-void gwi_cl_note_read(gwi_cl_call *call, cl_bool blocking);
-void gwi_cl_note_write(gwi_cl_call *call, cl_bool blocking);
-
 void gwi_cl_note_ended(const gwi_cl_object *event);
 
 /* Gives the queue's launches, and forgets them. */

@@ -3,7 +3,7 @@
 
 #include "watch/opencl/rules/queues.h"
 
-static void add_queue(const gwi_cl_call *call, cl_command_queue queue, cl_device_id device) {
+void gwi_cl_add_queue(gwi_cl_call *call, cl_command_queue queue, cl_device_id device) {
     cl_command_queue_properties properties = 0;
     gwi_cl_object found;
     (void)ASK(properties, clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES);
@@ -23,9 +23,7 @@ static void add_queue(const gwi_cl_call *call, cl_command_queue queue, cl_device
                         .profiles = properties & CL_QUEUE_PROFILING_ENABLE});
 }
 
-static gw_status check_device_of(gwi_cl_call *call, cl_context context, cl_device_id device) {
-    NEED(CONTEXT, context);
-    NEED(DEVICE, device);
+static gw_status check_device_of(cl_context context, cl_device_id device) {
     gwi_cl_devices devices = gwi_cl_devices_of(context);
     return gwi_cl_check_member(&devices, "device", device, "the context");
 }
@@ -36,26 +34,25 @@ static gw_status check_properties(cl_device_id device, cl_command_queue_properti
         gwi_cl_device_number(device, CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES));
 }
 
-WATCH_MAKER(cl_command_queue, GWI_CL_QUEUE, clCreateCommandQueue,
-            (cl_context context, cl_device_id device, cl_command_queue_properties properties),
-            (context, device, properties), add_queue(call, made, device)) {
-    GWI_TRY(check_device_of(call, context, device));
-    AFTER_FAILURE(check_properties(device, properties));
+gw_status gwi_cl_validate_queue(gwi_cl_call *call, cl_context context, cl_device_id device,
+                                cl_command_queue_properties properties) {
+    GWI_TRY(check_device_of(context, device));
+    AFTER_FAILURE(call, check_properties(device, properties));
     return gw_ok();
 }
 
-WATCH_MAKER(cl_command_queue, GWI_CL_QUEUE, clCreateCommandQueueWithProperties,
-            (cl_context context, cl_device_id device, const cl_queue_properties *properties),
-            (context, device, properties), add_queue(call, made, device)) {
+gw_status gwi_cl_validate_queue_with_properties(gwi_cl_call *call, cl_context context,
+                                                cl_device_id device,
+                                                const cl_queue_properties *properties) {
     uint64_t pairs[GWI_CL_MOST_PROPERTIES];
-    GWI_TRY(check_device_of(call, context, device));
+    GWI_TRY(check_device_of(context, device));
     GWI_TRY(gwi_cl_read_properties(call, properties, 2, pairs));
     uint64_t flags = gwi_cl_property(pairs, CL_QUEUE_PROPERTIES, 0),
              size = gwi_cl_property(pairs, CL_QUEUE_SIZE, 0);
-    AFTER_FAILURE(check_properties(device, flags));
+    AFTER_FAILURE(call, check_properties(device, flags));
     if (flags & CL_QUEUE_ON_DEVICE && flags < 2 * CL_QUEUE_ON_DEVICE_DEFAULT) /* PoCL exits */
         GWI_TRY(check_properties(device, flags));
-    AFTER_FAILURE(gwi_cl_check_queue_list(pairs));
+    AFTER_FAILURE(call, gwi_cl_check_queue_list(pairs));
     if (size > 0)
         GWI_TRY(gwi_cl_check_queue_size(
             flags, size,
@@ -63,63 +60,22 @@ WATCH_MAKER(cl_command_queue, GWI_CL_QUEUE, clCreateCommandQueueWithProperties,
     return gw_ok();
 }
 
-WATCH(clSetDefaultDeviceCommandQueue,
-      (cl_context context, cl_device_id device, cl_command_queue command_queue),
-      (context, device, command_queue), NOTHING) {
-    GWI_TRY(check_device_of(call, context, device));
-    NEED(QUEUE, command_queue);
-    AFTER_FAILURE(gwi_cl_check_support(
-        gwi_cl_device_number(device, CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES) &
-            CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT,
-        "a default queue that can be replaced", "CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES"));
+gw_status gwi_cl_validate_default_queue(gwi_cl_call *call, cl_context context, cl_device_id device,
+                                        cl_command_queue command_queue) {
+    GWI_TRY(check_device_of(context, device));
+    GWI_TRY(gwi_cl_need(call, "command_queue", GWI_CL_QUEUE, command_queue, NULL));
+    AFTER_FAILURE(call, gwi_cl_check_support(
+                            gwi_cl_device_number(device, CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES) &
+                                CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT,
+                            "a default queue that can be replaced",
+                            "CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES"));
     return gw_ok();
 }
 
-WATCH(clFlush, (cl_command_queue queue), (queue), NOTHING) {
-    return gwi_cl_check_command(call, queue, 0, NULL);
-}
-
-WATCH(clFinish, (cl_command_queue queue), (queue), gwi_cl_note_wait(call, CL_TRUE)) {
-    return gwi_cl_check_command(call, queue, 0, NULL);
-}
-
-WATCH(clEnqueueBarrier, (cl_command_queue queue), (queue), NOTHING) {
-    return gwi_cl_check_command(call, queue, 0, NULL);
-}
-
-WATCH(clEnqueueMarker, (cl_command_queue queue, cl_event *event), (queue, event),
-      gwi_cl_note_command(call, event)) {
-    GWI_TRY(gwi_cl_check_command(call, queue, 0, NULL));
-    return gwi_cl_check_given(CL_INVALID_VALUE, "event", event, "the address of a cl_event");
-}
-
-WATCH(clEnqueueWaitForEvents, (cl_command_queue queue, cl_uint count, const cl_event *list),
-      (queue, count, list), NOTHING) {
-    GWI_TRY(gwi_cl_check_command(call, queue, count, list));
+gw_status gwi_cl_validate_queued_wait(gwi_cl_call *call, cl_command_queue command_queue,
+                                      cl_uint count, const cl_event *list) {
+    GWI_TRY(gwi_cl_check_command(call, command_queue, count, list));
     AFTER_FAILURE(
-        gwi_cl_check_list(CL_INVALID_VALUE, "num_events", count, "event_list", list, true));
+        call, gwi_cl_check_list(CL_INVALID_VALUE, "num_events", count, "event_list", list, true));
     return gw_ok();
-}
-
-WATCH(clEnqueueMarkerWithWaitList, (cl_command_queue queue, GWI_EVENTS),
-      (queue, wait_count, wait_list, event), gwi_cl_note_command(call, event)) {
-    return gwi_cl_check_command(call, queue, wait_count, wait_list);
-}
-
-WATCH(clEnqueueBarrierWithWaitList, (cl_command_queue queue, GWI_EVENTS),
-      (queue, wait_count, wait_list, event), gwi_cl_note_command(call, event)) {
-    return gwi_cl_check_command(call, queue, wait_count, wait_list);
-}
-
-void gwi_cl_watch_queues(cl_icd_dispatch *table) {
-    INSTALL(clCreateCommandQueue);
-    INSTALL(clCreateCommandQueueWithProperties);
-    INSTALL(clSetDefaultDeviceCommandQueue);
-    INSTALL(clFlush);
-    INSTALL(clFinish);
-    INSTALL(clEnqueueBarrier);
-    INSTALL(clEnqueueMarker);
-    INSTALL(clEnqueueWaitForEvents);
-    INSTALL(clEnqueueMarkerWithWaitList);
-    INSTALL(clEnqueueBarrierWithWaitList);
 }

@@ -5,68 +5,52 @@
 
 #define HOST_MEMORY "the address of the host's memory"
 
-static gw_status check_transfer(gwi_cl_call *call, cl_mem buffer, bool reads, size_t offset,
-                                size_t size, const void *ptr) {
+gw_status gwi_cl_validate_transfer(gwi_cl_call *call, cl_mem buffer, bool reads, size_t offset,
+                                   size_t size, const void *ptr) {
     gwi_cl_memory memory;
     GWI_TRY(gwi_cl_need_buffer(call, "buffer", buffer, &memory));
     GWI_TRY(gwi_cl_check_range_in(reads ? "the read" : "the write", offset, size, &memory));
     GWI_TRY(gwi_cl_check_host_access(&memory, reads, !reads));
-    AFTER_FAILURE(gwi_cl_check_transfer_size(offset, size));
+    AFTER_FAILURE(call, gwi_cl_check_transfer_size(offset, size));
     GWI_TRY(gwi_cl_check_given(CL_INVALID_VALUE, "ptr", ptr || size == 0, HOST_MEMORY));
     GWI_TRY(gwi_cl_check_host_memory(call, "ptr", ptr, size));
     return reads && size > 0 ? gwi_cl_check_writable(call, "ptr", ptr) : gw_ok();
 }
 
-WATCH_COMMAND(clEnqueueReadBuffer,
-              (cl_mem buffer, cl_bool blocking, size_t offset, size_t size, void *ptr),
-              (buffer, blocking, offset, size, ptr), gwi_cl_note_read(call, blocking)) {
-    return check_transfer(call, buffer, true, offset, size, ptr);
-}
-
-WATCH_COMMAND(clEnqueueWriteBuffer,
-              (cl_mem buffer, cl_bool blocking, size_t offset, size_t size, const void *ptr),
-              (buffer, blocking, offset, size, ptr), gwi_cl_note_write(call, blocking)) {
-    return check_transfer(call, buffer, false, offset, size, ptr);
-}
-
-WATCH_COMMAND(clEnqueueCopyBuffer,
-              (cl_mem source, cl_mem target, size_t from_offset, size_t to_offset, size_t size),
-              (source, target, from_offset, to_offset, size), NOTHING) {
+gw_status gwi_cl_validate_copy(gwi_cl_call *call, cl_mem source, cl_mem target, size_t from_offset,
+                               size_t to_offset, size_t size) {
     gwi_cl_memory from, to;
     GWI_TRY(gwi_cl_need_buffer(call, "src_buffer", source, &from));
     GWI_TRY(gwi_cl_need_buffer(call, "dst_buffer", target, &to));
     GWI_TRY(gwi_cl_check_range_in("the copy from src_buffer", from_offset, size, &from));
     GWI_TRY(gwi_cl_check_range_in("the copy to dst_buffer", to_offset, size, &to));
-    AFTER_FAILURE(gwi_cl_check_nonzero(CL_INVALID_VALUE, "size", size));
+    AFTER_FAILURE(call, gwi_cl_check_nonzero(CL_INVALID_VALUE, "size", size));
     return gwi_cl_check_copy_overlap(&from, from_offset, &to, to_offset, size);
 }
 
-WATCH_COMMAND(clEnqueueFillBuffer,
-              (cl_mem buffer, const void *pattern, size_t pattern_size, size_t offset, size_t size),
-              (buffer, pattern, pattern_size, offset, size), NOTHING) {
+gw_status gwi_cl_validate_fill(gwi_cl_call *call, cl_mem buffer, const void *pattern,
+                               size_t pattern_size, size_t offset, size_t size) {
     gwi_cl_memory memory;
     GWI_TRY(gwi_cl_need_buffer(call, "buffer", buffer, &memory));
     GWI_TRY(gwi_cl_check_given(CL_INVALID_VALUE, "pattern", pattern,
                                "the address of the value, also if that is 0,"));
     GWI_TRY(gwi_cl_check_pattern(pattern_size, "offset", offset, size));
     GWI_TRY(gwi_cl_check_range_in("the fill", offset, size, &memory));
-    AFTER_FAILURE(gwi_cl_check_transfer_size(offset, size));
+    AFTER_FAILURE(call, gwi_cl_check_transfer_size(offset, size));
     return gwi_cl_check_host_memory(call, "pattern", pattern, pattern_size);
 }
 
-WATCH_MAP(clEnqueueMapBuffer,
-          (cl_mem buffer, cl_bool blocking, cl_map_flags flags, size_t offset, size_t size),
-          (buffer, blocking, flags, offset, size),
-          (gwi_cl_note_map(buffer, made), gwi_cl_note_wait(call, blocking))) {
+gw_status gwi_cl_validate_map(gwi_cl_call *call, cl_mem buffer, cl_map_flags flags, size_t offset,
+                              size_t size) {
     gwi_cl_memory memory;
     GWI_TRY(gwi_cl_need_buffer(call, "buffer", buffer, &memory));
     GWI_TRY(gwi_cl_check_range_in("the map", offset, size, &memory));
-    AFTER_FAILURE(gwi_cl_check_transfer_size(offset, size));
+    AFTER_FAILURE(call, gwi_cl_check_transfer_size(offset, size));
     return gwi_cl_check_map(call, buffer, &memory, flags);
 }
 
 /* With good handles, the pointer is all that this call can refuse as a value. */
-WATCH_COMMAND(clEnqueueUnmapMemObject, (cl_mem memobj, void *pointer), (memobj, pointer), NOTHING) {
+gw_status gwi_cl_validate_unmap(gwi_cl_call *call, cl_mem memobj, void *pointer) {
     cl_uint maps = 1, owners_maps;
     gwi_cl_object found;
     GWI_TRY(gwi_cl_need(call, "memobj", GWI_CL_MEMORY, memobj, &found));
@@ -81,87 +65,61 @@ WATCH_COMMAND(clEnqueueUnmapMemObject, (cl_mem memobj, void *pointer), (memobj, 
     return gwi_cl_not_mapped(pointer, maps, found.mapped);
 }
 
-WATCH_COMMAND(clEnqueueMigrateMemObjects,
-              (cl_uint count, const cl_mem *list, cl_mem_migration_flags flags),
-              (count, list, flags), NOTHING) {
-    AFTER_FAILURE(
-        gwi_cl_check_list(CL_INVALID_VALUE, "num_mem_objects", count, "mem_objects", list, true));
+gw_status gwi_cl_validate_migration(gwi_cl_call *call, cl_uint count, const cl_mem *list,
+                                    cl_mem_migration_flags flags) {
+    AFTER_FAILURE(call, gwi_cl_check_list(CL_INVALID_VALUE, "num_mem_objects", count, "mem_objects",
+                                          list, true));
     GWI_TRY(gwi_cl_need_each(call, "mem_objects", GWI_CL_MEMORY, count, list));
-    AFTER_FAILURE(gwi_cl_check_migration_flags(flags));
+    AFTER_FAILURE(call, gwi_cl_check_migration_flags(flags));
     return gw_ok();
 }
 
-#define RECTANGLES                                                                                 \
-    const size_t *first_origin, const size_t *second_origin, const size_t *region,                 \
-        size_t first_row, size_t first_slice, size_t second_row, size_t second_slice
-#define RECTANGLE_VALUES                                                                           \
-    first_origin, second_origin, region, first_row, first_slice, second_row, second_slice
-
-/* The sides have their names. */
+/* The sides have their names and their pitches. */
 static gw_status read_rectangles(gwi_cl_call *call, gwi_cl_rectangle sides[2], size_t size[3],
-                                 RECTANGLES) {
+                                 const size_t *first_origin, const size_t *second_origin,
+                                 const size_t *region) {
     bool copies = *sides[0].side == 's';
     GWI_TRY(gwi_cl_read(call, copies ? "src_origin" : "buffer_origin", sides[0].origin,
                         first_origin, sizeof sides->origin));
     GWI_TRY(gwi_cl_read(call, copies ? "dst_origin" : "host_origin", sides[1].origin, second_origin,
                         sizeof sides->origin));
     GWI_TRY(gwi_cl_read(call, "region", size, region, sizeof sides->origin));
-    sides[0].row_pitch = first_row;
-    sides[0].slice_pitch = first_slice;
-    sides[1].row_pitch = second_row;
-    sides[1].slice_pitch = second_slice;
     GWI_TRY(gwi_cl_check_region(size));
     GWI_TRY(gwi_cl_check_pitches(&sides[0], size, call->code == CL_INVALID_VALUE));
     return gwi_cl_check_pitches(&sides[1], size, call->code == CL_INVALID_VALUE);
 }
 
-static gw_status check_rectangle(gwi_cl_call *call, cl_mem buffer, bool reads, RECTANGLES,
-                                 const void *ptr) {
+gw_status gwi_cl_validate_rectangle(gwi_cl_call *call, cl_mem buffer, bool reads,
+                                    const size_t *first_origin, const size_t *second_origin,
+                                    const size_t *region, size_t first_row, size_t first_slice,
+                                    size_t second_row, size_t second_slice, const void *ptr) {
     gwi_cl_memory memory;
-    gwi_cl_rectangle sides[2] = {{.side = "buffer"}, {.side = "host"}};
+    gwi_cl_rectangle sides[2] = {
+        {.side = "buffer", .row_pitch = first_row, .slice_pitch = first_slice},
+        {.side = "host", .row_pitch = second_row, .slice_pitch = second_slice}};
     size_t size[3];
     GWI_TRY(gwi_cl_need_buffer(call, "buffer", buffer, &memory));
     GWI_TRY(gwi_cl_check_given(CL_INVALID_VALUE, "ptr", ptr, HOST_MEMORY));
     GWI_TRY(gwi_cl_check_host_memory(call, "ptr", ptr, 1));
     GWI_TRY(gwi_cl_check_host_access(&memory, reads, !reads));
-    GWI_TRY(read_rectangles(call, sides, size, RECTANGLE_VALUES));
+    GWI_TRY(read_rectangles(call, sides, size, first_origin, second_origin, region));
     GWI_TRY(gwi_cl_check_rectangle_range(&sides[0], size, &memory));
     return reads ? gwi_cl_check_writable(call, "ptr", ptr) : gw_ok();
 }
 
-WATCH_COMMAND(clEnqueueReadBufferRect, (cl_mem buffer, cl_bool blocking, RECTANGLES, void *ptr),
-              (buffer, blocking, RECTANGLE_VALUES, ptr), gwi_cl_note_read(call, blocking)) {
-    return check_rectangle(call, buffer, true, RECTANGLE_VALUES, ptr);
-}
-
-WATCH_COMMAND(clEnqueueWriteBufferRect,
-              (cl_mem buffer, cl_bool blocking, RECTANGLES, const void *ptr),
-              (buffer, blocking, RECTANGLE_VALUES, ptr), gwi_cl_note_write(call, blocking)) {
-    return check_rectangle(call, buffer, false, RECTANGLE_VALUES, ptr);
-}
-
-WATCH_COMMAND(clEnqueueCopyBufferRect, (cl_mem source, cl_mem target, RECTANGLES),
-              (source, target, RECTANGLE_VALUES), NOTHING) {
+gw_status gwi_cl_validate_rectangle_copy(gwi_cl_call *call, cl_mem source, cl_mem target,
+                                         const size_t *first_origin, const size_t *second_origin,
+                                         const size_t *region, size_t first_row, size_t first_slice,
+                                         size_t second_row, size_t second_slice) {
     gwi_cl_memory buffers[2];
-    gwi_cl_rectangle sides[2] = {{.side = "src"}, {.side = "dst"}};
+    gwi_cl_rectangle sides[2] = {
+        {.side = "src", .row_pitch = first_row, .slice_pitch = first_slice},
+        {.side = "dst", .row_pitch = second_row, .slice_pitch = second_slice}};
     size_t size[3];
     GWI_TRY(gwi_cl_need_buffer(call, "src_buffer", source, &buffers[0]));
     GWI_TRY(gwi_cl_need_buffer(call, "dst_buffer", target, &buffers[1]));
-    GWI_TRY(read_rectangles(call, sides, size, RECTANGLE_VALUES));
+    GWI_TRY(read_rectangles(call, sides, size, first_origin, second_origin, region));
     GWI_TRY(gwi_cl_check_rectangle_range(&sides[0], size, &buffers[0]));
     GWI_TRY(gwi_cl_check_rectangle_range(&sides[1], size, &buffers[1]));
     return gwi_cl_check_rectangle_overlap(sides, buffers, size);
-}
-
-void gwi_cl_watch_transfers(cl_icd_dispatch *table) {
-    INSTALL(clEnqueueReadBuffer);
-    INSTALL(clEnqueueWriteBuffer);
-    INSTALL(clEnqueueCopyBuffer);
-    INSTALL(clEnqueueFillBuffer);
-    INSTALL(clEnqueueMapBuffer);
-    INSTALL(clEnqueueUnmapMemObject);
-    INSTALL(clEnqueueMigrateMemObjects);
-    INSTALL(clEnqueueReadBufferRect);
-    INSTALL(clEnqueueWriteBufferRect);
-    INSTALL(clEnqueueCopyBufferRect);
 }

@@ -5,19 +5,16 @@
 
 #include <stdio.h>
 
-/* A row whose value is 0 starts a function's queries. */
 static const struct row {
     cl_uint value;
-    const char *name, *type;
+    const char *name;
+    const char *type, *answerer; /* of a query */
 } rows[] = {
-#define ANSWERED_BY(function) {0, #function, NULL},
-#define QUERY(name, type) {name, #name, type},
-#define CONSTANT(name) {name, #name, NULL},
 #include "watch/opencl/rules/names.inc"
 };
 
 static const struct row *find(uint64_t value) {
-    for (size_t i = 0; value != 0 && i < GWI_COUNT(rows); i++) {
+    for (size_t i = 0; i < GWI_COUNT(rows); i++) {
         if (rows[i].value == value)
             return &rows[i];
     }
@@ -40,12 +37,7 @@ const char *gwi_cl_answer_type(uint64_t query) {
 }
 
 const char *gwi_cl_answerer(uint64_t query) {
-    const struct row *row = find(query);
-    if (!row || !row->type)
-        return NULL;
-    while (row->value != 0)
-        row--;
-    return row->name;
+    return find(query) ? find(query)->answerer : NULL;
 }
 
 gwi_cl_words gwi_cl_memory_flags(cl_mem_flags flags) {

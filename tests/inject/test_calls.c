@@ -1,4 +1,4 @@
-/* Holds the table of calls against the catalogue, the vendors' headers and gpuwhy's own. */
+/* Holds the table of calls against the catalogue, the back ends and the vendors' headers. */
 #include "support/test.h"
 
 #include "inject/calls.h"
@@ -31,13 +31,6 @@ TEST(each_call_of_the_back_ends_has_a_row) {
         if (!gwi_find_call(symbols[i]) && !strstr(symbols[i], "ProgramLog"))
             fail_msg("%s has no row", symbols[i]);
     }
-}
-
-#define CALL(api, name, statuses) assert_non_null((void (*)(void))(name));
-#define EARLIER_WORK
-
-TEST(each_of_gpuwhys_own_rows_is_a_public_function) {
-#include "inject/gpuwhy_calls.inc"
 }
 
 static char *text_in(const char *path) {
@@ -106,7 +99,6 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_status_is_a_failure_in_the_catalogue),
         cmocka_unit_test(each_call_of_the_back_ends_has_a_row),
-        cmocka_unit_test(each_of_gpuwhys_own_rows_is_a_public_function),
         cmocka_unit_test(cudas_rows_follow_its_headers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
