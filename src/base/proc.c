@@ -1,5 +1,7 @@
 #include "base/proc.h"
 
+#include "base/files.h"
+
 #include <dirent.h>
 #include <limits.h>
 #include <stdio.h>
@@ -53,11 +55,7 @@ static FILE *open_file_of(pid_t pid, const char *name) {
 
 bool gwi_read_proc(pid_t pid, gwi_proc *found) {
     char text[2048];
-    FILE *file = open_file_of(pid, "stat");
-    if (!file)
-        return false;
-    text[fread(text, 1, sizeof text - 1, file)] = '\0';
-    fclose(file);
+    gwi_read_file(path_of(pid, "stat").text, "", text, sizeof text);
     char *name = strchr(text, '('), *after_name = strrchr(text, ')'), *rest;
     if (!name || !after_name)
         return false;
@@ -120,11 +118,8 @@ bool gwi_has_variable(pid_t pid, const char *variable) {
 
 pid_t gwi_last_pid(void) {
     char text[128];
-    FILE *file = fopen("/proc/loadavg", "re");
-    if (!file)
-        return 0;
-    const char *last = fgets(text, sizeof text, file) ? strrchr(text, ' ') : NULL;
-    fclose(file);
+    gwi_read_file("/proc/loadavg", "", text, sizeof text);
+    const char *last = strrchr(text, ' ');
     return last ? (pid_t)strtol(last, NULL, 10) : 0;
 }
 

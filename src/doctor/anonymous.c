@@ -3,8 +3,8 @@
 #include "doctor/anonymous.h"
 
 #include "base/ascii.h"
+#include "base/files.h"
 #include "base/numbers.h"
-#include "doctor/gather/files.h"
 
 #include <pwd.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "doctor/summary.h"
 
+#include "base/files.h"
 #include "base/numbers.h"
-#include "doctor/gather/files.h"
 #include "doctor/judge/machine_queries.h"
 #include "rules/rule.h"
 

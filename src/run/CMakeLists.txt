@@ -1,13 +1,13 @@
 target_sources(gpuwhy_internal PRIVATE
-    collector.c death.c demangle.c descendants.c descriptors.c dynamic_loader.c exception.c
-    findings.c fresh_start.c gpu_files.c held.c icd_visits.c injectable.c line_file.c locate.c
+    collector.c death.c demangle.c descendants.c descriptors.c exception.c
+    findings.c fresh_start.c held.c icd_visits.c injectable.c line_file.c locate.c
     memory.c missing_driver.c notes.c outer_run.c outliving.c processes.c program.c report_file.c
     runtime_call.c sighting.c signals.c silence.c summary.c suppress.c unwatched.c)
 
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_property(SOURCE program.c TARGET_DIRECTORY gpuwhy_internal APPEND PROPERTY COMPILE_DEFINITIONS
              GPUWHY_BIN_TO_LIB="${bin_to_lib}")
-add_executable(gpuwhy_witness witness.c ../base/proc.c)
+add_executable(gpuwhy_witness witness.c ../base/files.c ../base/proc.c)
 target_include_directories(gpuwhy_witness PRIVATE ..)
 # So they lie at the same place beside the command as they will when all are installed.
 set(beside_command ${PROJECT_BINARY_DIR}/bin/${bin_to_lib}/gpuwhy)

@@ -1,7 +1,8 @@
 #include "run/descendants.h"
 
+#include "base/clock.h"
 #include "base/numbers.h"
-#include "run/gpu_files.h"
+#include "binary/gpu_files.h"
 #include "run/icd_visits.h"
 #include "run/unwatched.h"
 #include "watch/protocol.h"
@@ -49,10 +50,8 @@ static struct {
     _Atomic uint64_t until;
 } recent[RECENT_SLOTS];
 
-static uint64_t time_on(clockid_t clock) {
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
+static uint64_t microseconds_on(clockid_t clock) {
+    return (uint64_t)gwi_nanoseconds_on(clock) / 1000;
 }
 
 static descendant *latest_with(pid_t pid) {
@@ -212,11 +211,11 @@ void gwi_prepare_sampling(const char *program, const char *address) {
 
 unsigned gwi_sample_descendants(pid_t program) {
     const uint64_t advance = (uint64_t)WORK_IN_ADVANCE * TIME_PER_WORK;
-    uint64_t now = time_on(CLOCK_MONOTONIC);
+    uint64_t now = microseconds_on(CLOCK_MONOTONIC);
     if (now >= all.due_at) {
-        uint64_t work = time_on(CLOCK_THREAD_CPUTIME_ID);
+        uint64_t work = microseconds_on(CLOCK_THREAD_CPUTIME_ID);
         sample(program);
-        work = time_on(CLOCK_THREAD_CPUTIME_ID) - work;
+        work = microseconds_on(CLOCK_THREAD_CPUTIME_ID) - work;
         all.paid_until = (all.paid_until > now ? all.paid_until : now) + work * TIME_PER_WORK;
         all.due_at =
             all.paid_until > now + all.pause + advance ? all.paid_until - advance : now + all.pause;

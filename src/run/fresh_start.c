@@ -102,7 +102,7 @@ static gw_status start_each_icd(errand *it) {
     for (size_t i = 0; i < icds.count; i++) {
         one.icd = icds.at[i];
         if (!*one.icd.complaint)
-            (void)gwi_probe(start_alone, &one, sizeof one, GWI_PROBE_SECONDS);
+            (void)gwi_probe(start_alone, &one, sizeof one, GWI_CHILD_SECONDS);
         if (*one.icd.complaint)
             failure = gwi_add_why(
                 gw_failed(failure) ? failure : gw_make(GW_API_GPUWHY, GW_NO_DRIVER), "%s: %s",
@@ -132,8 +132,10 @@ static gwi_fresh_start send_on(errand *it, const gwi_sighting *process, const ch
         return start;
     unsigned icd_visits = gwi_count_icd_visits();
     if (write(file, it, sizeof *it) == sizeof *it)
-        gwi_run_like(process, (const char *[]){"/proc/self/exe", "run", GWI_FRESH_START_FLAG, NULL},
-                     (const char *[]){"CUDA_INJECTION64_PATH", layers, NULL}, file, true);
+        gwi_run_command(
+            (gwi_command){(const char *[]){"/proc/self/exe", "run", GWI_FRESH_START_FLAG, NULL},
+                          gwi_invocation_of(process),
+                          (const char *[]){"CUDA_INJECTION64_PATH", layers, NULL}, file, true});
     start.has_answered = pread(file, it, sizeof *it, 0) == sizeof *it && it->has_answered &&
                          !gw_failed(gw_restore(&it->result, &start.status));
     close(file);

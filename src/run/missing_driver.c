@@ -1,7 +1,7 @@
 #include "run/missing_driver.h"
 
+#include "binary/dynamic_loader.h"
 #include "rules/rule.h"
-#include "run/dynamic_loader.h"
 #include "run/fresh_start.h"
 
 #include <limits.h>
@@ -19,7 +19,7 @@ gw_status gwi_as_unmet_need(gw_status failure, const char *process, const char *
 gw_status gwi_check_cuda_driver(const gwi_sighting *it, gwi_needs needs) {
     gwi_strings libraries = {0};
     gwi_fresh_start fresh = {0};
-    if (gwi_list_libraries(it, LIBCUDA, &libraries)) {
+    if (gwi_list_libraries(gwi_invocation_of(it), LIBCUDA, &libraries)) {
         const char *driver = gwi_library_in(it->libraries, "libcuda.so");
         if (!driver && !needs.finds_driver_alone)
             driver = gwi_library_in(libraries, "libcuda.so");
@@ -45,7 +45,7 @@ static const char *newer_copy(const char *complaint, gwi_strings fresh) {
 }
 
 gw_status gwi_check_driver_loads(const gwi_sighting *it, const char *driver, gwi_strings fresh) {
-    char *complaint = gwi_complaint_about(it, driver, it->libraries, fresh);
+    char *complaint = gwi_complaint_about(gwi_invocation_of(it), driver, it->libraries, fresh);
     if (!complaint)
         return gw_ok();
     gw_status status =

@@ -3,7 +3,7 @@
 #ifndef GWI_RUN_MISSING_DRIVER_H
 #define GWI_RUN_MISSING_DRIVER_H
 
-#include "run/gpu_files.h"
+#include "binary/gpu_files.h"
 #include "run/sighting.h"
 
 /* For a process without a hook, whose own code calls CUDA. */

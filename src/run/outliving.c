@@ -1,8 +1,9 @@
 #include "run/outliving.h"
 
+#include "base/proc.h"
+#include "binary/gpu_files.h"
 #include "error/text.h"
 #include "rules/rule.h"
-#include "run/gpu_files.h"
 #include "run/signals.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "run/sighting.h"
 
-#include "doctor/gather/probe.h"
-#include "run/gpu_files.h"
+#include "base/files.h"
+#include "binary/gpu_files.h"
 
 #include <envz.h>
 #include <limits.h>
@@ -57,23 +57,8 @@ void gwi_look_at(gwi_sighting *it, bool replaces) {
     gwi_free_sighting(&seen);
 }
 
-static char *find_as_exec_would(const char *name) {
-    const char *folders = getenv("PATH");
-    if (strchr(name, '/') || !folders)
-        return realpath(name, NULL);
-    for (; *folders; folders += strspn(folders, ":")) {
-        char path[PATH_MAX];
-        int length = (int)strcspn(folders, ":");
-        snprintf(path, sizeof path, "%.*s/%s", length, length ? folders : ".", name);
-        if (access(path, X_OK) == 0)
-            return realpath(path, NULL);
-        folders += length;
-    }
-    return NULL;
-}
-
 void gwi_assume_started(gwi_sighting *it, const char *name) {
-    if ((it->folder = strdup(".")) && (it->program = find_as_exec_would(name)))
+    if ((it->folder = strdup(".")) && (it->program = gwi_find_program(name, NULL)))
         stat(it->program, &it->file);
     argz_create(environ, &it->environment.text, &it->environment.size);
 }
@@ -98,34 +83,4 @@ const char *gwi_title_of(const gwi_sighting *it) {
     static char title[PATH_MAX + 32];
     snprintf(title, sizeof title, "process %d (%s)", it->process.pid, it->program);
     return title;
-}
-
-typedef struct command {
-    const gwi_sighting *like;
-    const char *const *argv, *const *changes;
-    int file;
-    bool is_input;
-} command;
-
-/* The dynamic loader reads its variables only when a program starts, so a fork would not do. */
-static gw_status execute(void *data) {
-    const command *it = data;
-    clearenv();
-    GWI_EACH_STRING(variable, it->like->environment) {
-        putenv((char *)variable);
-    }
-    unsetenv("LD_AUDIT");
-    for (const char *const *change = it->changes; *change; change++)
-        putenv((char *)*change);
-    dup2(it->file, it->is_input ? STDIN_FILENO : STDOUT_FILENO);
-    dup2(STDOUT_FILENO, STDERR_FILENO);
-    if (chdir(it->like->folder) == 0)
-        execv(it->argv[0], (char *const *)it->argv);
-    return gw_ok();
-}
-
-void gwi_run_like(const gwi_sighting *it, const char *const *argv, const char *const *changes,
-                  int file, bool is_input) {
-    command wanted = {it, argv, changes, file, is_input};
-    (void)gwi_probe(execute, &wanted, sizeof wanted, GWI_PROBE_SECONDS);
 }

@@ -4,6 +4,7 @@
 
 #include <gpuwhy/status.h>
 
+#include "base/child.h"
 #include "base/proc.h"
 
 #include <sys/stat.h>
@@ -47,9 +48,8 @@ static inline bool gwi_was_cut_off(const gwi_sighting *it) {
 /* As in "process 4711 (/usr/bin/python3)". The text lasts until the next call. */
 const char *gwi_title_of(const gwi_sighting *it);
 
-/* Runs a command in a probe, with the process's folder and environment. `changes` are "NAME=value",
- * or "NAME" to remove one, up to NULL. `file` becomes the command's input, or else its output. */
-void gwi_run_like(const gwi_sighting *it, const char *const *argv, const char *const *changes,
-                  int file, bool is_input);
+static inline gwi_invocation gwi_invocation_of(const gwi_sighting *it) {
+    return (gwi_invocation){gwi_file_of(it), it->folder, it->environment};
+}
 
 #endif

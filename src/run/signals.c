@@ -1,5 +1,6 @@
 #include "run/signals.h"
 
+#include "base/child.h"
 #include "base/proc.h"
 #include "run/descendants.h"
 #include "run/witness.h"
@@ -142,10 +143,8 @@ static bool is_for_the_parent(const relay *it, pid_t sender, int number) {
 /* Not under `nohup`, on either side of gpuwhy. Those who ignore another signal, as `time` does,
  * leave it to their child. */
 static bool interrupts(const relay *it, int number) {
-    struct sigaction inherited;
     gwi_proc program;
-    if (!gwi_asks_for_an_end(number) || sigaction(number, NULL, &inherited) != 0 ||
-        inherited.sa_handler == SIG_IGN)
+    if (!gwi_asks_for_an_end(number) || gwi_is_ignored(number))
         return false;
     return number != SIGHUP || !gwi_read_proc(it->program, &program) ||
            !(program.ignored >> (SIGHUP - 1) & 1);

@@ -1,9 +1,9 @@
 #include "run/silence.h"
 
+#include "binary/dynamic_loader.h"
 #include "catalog/codes.h"
 #include "error/status.h"
 #include "run/descendants.h"
-#include "run/dynamic_loader.h"
 #include "run/missing_driver.h"
 #include "run/signals.h"
 #include "run/summary.h"
@@ -69,7 +69,7 @@ static const char *driver_in_use(const gwi_sighting *it, const gwi_fresh_start *
 
 static gw_status check_opencl_watched(inquiry *run, gwi_sighting *it) {
     gwi_strings linked = {0};
-    gwi_list_libraries(it, NULL, &linked);
+    gwi_list_libraries(gwi_invocation_of(it), NULL, &linked);
     gwi_opencl_use use = {.driver = first_driver_in(linked),
                           .loader = gwi_opencl_loader_in(it->libraries)};
     use.is_linked = use.driver;
@@ -128,7 +128,7 @@ static void add_conflicts(inquiry *run, const gwi_sighting *it, gwi_strings fres
 
 static void look_for_opencl_drivers(inquiry *run, gwi_sighting *it, bool calls_opencl) {
     /* The last sample may be from before the program had all that it starts with. */
-    bool starts = gwi_list_libraries(it, NULL, &it->libraries);
+    bool starts = gwi_list_libraries(gwi_invocation_of(it), NULL, &it->libraries);
     const char *loader = starts ? gwi_opencl_loader_in(it->libraries) : NULL;
     if (!loader)
         return;

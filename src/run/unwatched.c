@@ -1,8 +1,8 @@
 #include "run/unwatched.h"
 
 #include "binary/elf_file.h"
+#include "binary/gpu_files.h"
 #include "rules/rule.h"
-#include "run/gpu_files.h"
 #include "watch/protocol.h"
 
 #include <sys/wait.h>

@@ -1,5 +1,6 @@
 #include "sweep/sweep.h"
 
+#include "base/child.h"
 #include "base/numbers.h"
 #include "rules/rule.h"
 #include "run/program.h"
@@ -20,9 +21,7 @@ static sigset_t awaited(void) {
     sigset_t set;
     sigemptyset(&set);
     for (size_t i = 0; i < GWI_COUNT(numbers); i++) {
-        struct sigaction action;
-        if (sigaction(numbers[i], NULL, &action) == 0 &&
-            action.sa_handler != SIG_IGN) /* as by nohup */
+        if (!gwi_is_ignored(numbers[i]))
             sigaddset(&set, numbers[i]);
     }
     return set;

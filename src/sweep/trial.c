@@ -1,6 +1,7 @@
 #include "sweep/trial.h"
 
 #include "base/ascii.h"
+#include "base/clock.h"
 #include "base/hash.h"
 #include "base/numbers.h"
 #include "base/proc.h"
@@ -14,7 +15,6 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 typedef struct reader {
@@ -56,12 +56,6 @@ static void end_descendants(void) {
     }
 }
 
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
-
 static int run(const gwi_subject *subject, const gwi_orders *orders, double time_limit,
                gwi_findings *findings, gwi_result *result) {
     static gwi_collector collector;
@@ -85,10 +79,10 @@ static int run(const gwi_subject *subject, const gwi_orders *orders, double time
     pthread_sigmask(SIG_SETMASK, &subject->signal_mask, NULL);
 
     gwi_supervision supervision = {.time_limit = time_limit};
-    double start = now();
+    int64_t start = gwi_nanoseconds();
     error = gwi_run_program(subject->argv, subject->watcher, &collector, &supervision,
                             &result->wait_status);
-    result->seconds = now() - start;
+    result->seconds = (double)(gwi_nanoseconds() - start) / 1e9;
     result->timed_out = supervision.timed_out;
     end_descendants();
     gwi_close_collector(&collector, result->wait_status);

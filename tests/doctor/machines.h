@@ -2,7 +2,7 @@
 #ifndef TESTS_MACHINES_H
 #define TESTS_MACHINES_H
 
-#include "doctor/gather/files.h"
+#include "base/files.h"
 #include "doctor/judge/verdict.h"
 #include "rules/setup.h"
 #include "support/test.h"

@@ -1,5 +1,5 @@
+#include "base/files.h"
 #include "doctor/anonymous.h"
-#include "doctor/gather/files.h"
 #include "support/test.h"
 
 static gwi_machine machine;

@@ -4,6 +4,7 @@
 #include "device/backend.h"
 #include "rules/rule.h"
 #include "vendor/build_log.h"
+#include "vendor/toolkit.h"
 
 #include <dlfcn.h>
 #include <libgen.h>
@@ -20,26 +21,12 @@ enum {
     MOST_ARCHITECTURES = 256
 };
 
-/* NVIDIA's toolkit has its libraries in lib64, and conda's and pip's have them in lib. */
-static bool load_major(int major) {
-    const char *roots[] = {getenv("CUDA_HOME"), getenv("CUDA_PATH"), "/usr/local/cuda"};
-    char name[32], file[PATH_MAX];
-    snprintf(name, sizeof name, "libnvrtc.so.%d%s", major, major == 11 ? ".2" : "");
-    bool loaded = gwi_load(&gwi_nvrtc_library, name);
-    for (size_t i = 0; !loaded && i < 2 * (GWI_COUNT(roots)); i++) {
-        const char *root = roots[i / 2];
-        if (!root || !*root)
-            continue;
-        snprintf(file, sizeof file, "%s/%s/%s", root, i % 2 ? "lib" : "lib64", name);
-        loaded = gwi_load(&gwi_nvrtc_library, file);
-    }
-    return loaded;
-}
-
 /* A driver loads what the NVRTC of its own major release makes, or of an older one. */
 static gw_status load(int driver_version) {
     for (int major = driver_version / 1000; major >= OLDEST_MAJOR; major--) {
-        if (load_major(major))
+        char name[32];
+        snprintf(name, sizeof name, "libnvrtc.so.%d%s", major, major == 11 ? ".2" : "");
+        if (gwi_load_from_toolkit(&gwi_nvrtc_library, name, GWI_IN_ANY_TOOLKIT))
             return gwi_require_symbols(&gwi_nvrtc_library, GWI_COUNT_ROWS(GWI_NVRTC_FUNCTIONS));
     }
     gw_status status = gwi_broke(GWI_RULE_NVRTC_MISSING,

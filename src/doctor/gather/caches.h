@@ -2,7 +2,7 @@
 #ifndef GWI_DOCTOR_GATHER_CACHES_H
 #define GWI_DOCTOR_GATHER_CACHES_H
 
-#include "doctor/gather/files.h"
+#include "base/files.h"
 
 /* Returns the temporary folder that takes their place, or an empty path. */
 gwi_path gwi_divert_caches(void);

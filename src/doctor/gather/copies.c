@@ -1,12 +1,12 @@
 /* Finds the copies of the GPU libraries. Which one loads is not worked out, but tried. */
+#include "base/files.h"
 #include "base/numbers.h"
-#include "doctor/gather/files.h"
+#include "binary/library_search.h"
 #include "doctor/gather/gather.h"
 #include "doctor/gather/probe.h"
 
 #include <dlfcn.h>
 #include <link.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -35,19 +35,11 @@ static bool is_asked_for(const char *name, const char *file) {
     return false;
 }
 
-/* The loader passes over a library of the other word size. */
-static bool has_other_class(const char *file) {
-    char head[EI_NIDENT] = "";
-    gwi_read_file(file, "", head, sizeof head);
-    return strncmp(head, ELFMAG, SELFMAG) == 0 &&
-           head[EI_CLASS] != (sizeof(void *) == 8 ? ELFCLASS64 : ELFCLASS32);
-}
-
 static void add_copy(const char *path, gwi_search_step origin, gwi_copies *copies) {
     char file[PATH_MAX];
     const char *name = basename(path);
     if (copies->count == GWI_MOST_COPIES || name == path || !is_asked_for(name, "/stubs/") ||
-        !realpath(path, file) || !is_asked_for(name, file) || has_other_class(file))
+        !realpath(path, file) || !is_asked_for(name, file) || gwi_has_other_word_size(file))
         return;
     for (const gwi_copy *it = copies->at; it < copies->at + copies->count; it++) {
         if (strcmp(it->name, name) == 0 && strcmp(it->file, file) == 0)
@@ -69,48 +61,21 @@ static void add_matches(const char *folder, const char *pattern, gwi_search_step
     globfree(&found);
 }
 
-static void add_library_path(gwi_copies *copies) {
-    for (const char *at = gwi_variable_value("LD_LIBRARY_PATH"); at;) {
-        char folder[PATH_MAX];
-        size_t length = strcspn(at, ":;");
-        gwi_keep(folder, sizeof folder, at, length);
-        add_matches(length ? folder : ".", "/lib*.so*", GWI_FROM_SETTING, copies);
-        at = at[length] ? at + length + 1 : NULL;
+static void add_folders(gwi_strings folders, gwi_search_step origin, gwi_copies *copies) {
+    GWI_EACH_STRING(folder, folders) {
+        add_matches(folder, "/lib*.so*", origin, copies);
     }
-}
-
-/* In each of its formats, the cache holds every path as a string that NUL ends. */
-static void add_cached(const char *root, gwi_copies *copies) {
-    FILE *cache = fopen(gwi_join(root, "/etc/ld.so.cache").text, "re");
-    char *string = NULL;
-    size_t capacity = 0;
-    while (cache && getdelim(&string, &capacity, '\0', cache) > 0) {
-        if (*string == '/')
-            add_copy(string, GWI_FROM_SYSTEM, copies);
-    }
-    free(string);
-    if (cache)
-        fclose(cache);
-}
-
-static void add_loaders_folders(gwi_copies *copies) {
-    void *self = dlopen(NULL, RTLD_LAZY);
-    Dl_serinfo size;
-    Dl_serinfo *folders = dlinfo(self, RTLD_DI_SERINFOSIZE, &size) ? NULL : malloc(size.dls_size);
-    if (!folders)
-        return;
-    *folders = size;
-    const Dl_serpath *each = folders->dls_serpath;
-    unsigned count = dlinfo(self, RTLD_DI_SERINFO, folders) == 0 ? folders->dls_cnt : 0;
-    for (unsigned i = 0; i < count; i++)
-        add_matches(each[i].dls_name, "/lib*.so*", GWI_FROM_SYSTEM, copies);
-    free(folders);
+    free(folders.text);
 }
 
 void gwi_find_copies(const char *root, gwi_copies *copies) {
-    add_library_path(copies);
-    add_cached(root, copies);
-    add_loaders_folders(copies);
+    add_folders(gwi_folders_in("LD_LIBRARY_PATH", ":;"), GWI_FROM_SETTING, copies);
+    gwi_strings cached = gwi_cached_libraries(root);
+    GWI_EACH_STRING(path, cached) {
+        add_copy(path, GWI_FROM_SYSTEM, copies);
+    }
+    free(cached.text);
+    add_folders(gwi_loaders_folders(), GWI_FROM_SYSTEM, copies);
     for (size_t i = 0; i < GWI_COUNT(drivers_aside); i++)
         add_matches(gwi_join(root, drivers_aside[i]).text, "/libcuda.so.1", GWI_OFF_PATH, copies);
     const char *python = gwi_variable_value("VIRTUAL_ENV");
@@ -118,6 +83,13 @@ void gwi_find_copies(const char *root, gwi_copies *copies) {
     if (python)
         add_matches(python, "/lib/python*/site-packages/nvidia/*/lib/lib*.so*", GWI_FROM_PYTHON,
                     copies);
+}
+
+void gwi_mark_loaded_copy(gwi_copies *copies, const char *name, const char *file) {
+    for (gwi_copy *copy = copies->at; copy < copies->at + copies->count; copy++) {
+        if (strcmp(copy->name, name) == 0)
+            copy->loads = strcmp(copy->file, file) == 0;
+    }
 }
 
 gw_status gwi_load_copy(void *facts) {

@@ -141,10 +141,7 @@ static void learn_which_copies_load(const visit *it) {
             may_load = !hung(PROBE(it, first->name, gwi_load_copy, &tried));
         if (!strstr(tried.complaint, GWI_LIBCUDA)) /* whose lack has its own rules */
             GWI_KEEP(first->complaint, tried.complaint);
-        for (gwi_copy *copy = first; copy < copies->at + copies->count; copy++) {
-            if (strcmp(copy->name, first->name) == 0)
-                copy->loads = strcmp(copy->file, file ? file : tried.file) == 0;
-        }
+        gwi_mark_loaded_copy(copies, first->name, file ? file : tried.file);
     }
 }
 
@@ -156,7 +153,7 @@ void gwi_examine(gwi_examination how, gwi_machine *machine) {
     gwi_read_host(how.root, &machine->host);
     if (how.seconds == 0)
         it.how.seconds =
-            GWI_PROBE_SECONDS +
+            GWI_CHILD_SECONDS +
             SECONDS_FOR_A_GPU * (unsigned)gwi_count_cards(&machine->host, GWI_PCI_NVIDIA);
     gwi_read_own_settings(&machine->settings);
     examine_files(&it);

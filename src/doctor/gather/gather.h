@@ -2,7 +2,7 @@
 #ifndef GWI_DOCTOR_GATHER_GATHER_H
 #define GWI_DOCTOR_GATHER_GATHER_H
 
-#include "doctor/gather/files.h"
+#include "base/files.h"
 #include "doctor/judge/machine.h"
 
 typedef struct gwi_examination {
@@ -21,6 +21,9 @@ void gwi_find_copies(const char *root, gwi_copies *copies);
 void gwi_find_toolkits(const char *root, gwi_toolkits *toolkits);
 void gwi_find_icds(const char *root, gwi_icds *icds);
 void gwi_read_own_settings(gwi_own_settings *settings);
+
+/* Notes that this is the file that loads by that name. */
+void gwi_mark_loaded_copy(gwi_copies *copies, const char *name, const char *file);
 
 /* The folder or file in which the loader looks for OpenCL's drivers. */
 gwi_path gwi_place_of_icds(const char *root);

@@ -1,6 +1,6 @@
 /* What /proc, /sys and /dev tell. Nothing here opens a device, which would wake it. */
+#include "base/files.h"
 #include "base/numbers.h"
-#include "doctor/gather/files.h"
 #include "doctor/gather/gather.h"
 
 #include "base/ascii.h"

@@ -1,6 +1,6 @@
 /* Finds OpenCL's drivers as ocl-icd does, and tries each alone: a loader is silent about one that
  * fails. */
-#include "doctor/gather/files.h"
+#include "base/files.h"
 #include "doctor/gather/gather.h"
 #include "doctor/gather/probe.h"
 

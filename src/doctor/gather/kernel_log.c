@@ -1,6 +1,7 @@
 /* The lines of NVIDIA's module in the kernel's log. Reading /dev/kmsg takes nothing out of it.
  * A record is "PRIORITY,NUMBER,MICROSECONDS,FLAGS;TEXT", with \x0a for a line feed in the text. */
-#include "doctor/gather/files.h"
+#include "base/clock.h"
+#include "base/files.h"
 #include "doctor/gather/gather.h"
 
 #include <errno.h>
@@ -8,7 +9,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -79,12 +79,11 @@ void gwi_read_kernel_log(const char *root, gwi_kernel_log *log) {
         return;
     static char buffer[2 * LONGEST_RECORD], record[LONGEST_RECORD];
     setvbuf(stream, buffer, _IOFBF, sizeof buffer);
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    uint64_t now = (uint64_t)gwi_nanoseconds() / 1000000000;
     for (errno = 0;; errno = 0) {
         if (fgets(record, sizeof record, stream)) {
             log->is_readable = true;
-            add_record(record, (uint64_t)now.tv_sec, log);
+            add_record(record, now, log);
         } else if (errno != EPIPE) { /* which says that records were overwritten meanwhile */
             break;
         }

@@ -1,5 +1,5 @@
 /* Tries gpuwhy's own variables on the code that reads them in a program. */
-#include "doctor/gather/files.h"
+#include "base/files.h"
 #include "doctor/gather/gather.h"
 #include "doctor/gather/probe.h"
 

@@ -1,5 +1,5 @@
 /* Starts CUDA or OpenCL through the device layer, and lists the devices. */
-#include "doctor/gather/files.h"
+#include "base/files.h"
 #include "doctor/gather/gather.h"
 #include "doctor/gather/probe.h"
 

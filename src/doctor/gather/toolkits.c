@@ -1,12 +1,13 @@
 /* Finds the CUDA toolkits that a build may use, and runs none of their programs. */
-#include "doctor/gather/files.h"
+#include "base/files.h"
 #include "doctor/gather/gather.h"
 #include "doctor/gather/probe.h"
+#include "vendor/toolkit.h"
 
+#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static int read_version(const char *header) {
     static const char definition[] = "#define CUDA_VERSION ";
@@ -43,24 +44,17 @@ static void add_toolkit(const char *place, bool is_chosen, gwi_toolkits *toolkit
     toolkit->is_chosen = is_chosen;
 }
 
-static void add_compilers_toolkit(gwi_toolkits *toolkits) {
-    for (const char *at = gwi_variable_value("PATH"); at && *at; at += strspn(at, ":")) {
-        char folder[PATH_MAX], compiler[PATH_MAX];
-        gwi_keep(folder, sizeof folder, at, strcspn(at, ":"));
-        at += strcspn(at, ":");
-        gwi_probe_step("reading the folder %s", folder);
-        if (realpath(gwi_join(folder, "/nvcc").text, compiler) && access(compiler, X_OK) == 0) {
-            *strrchr(compiler, '/') = '\0';
-            add_toolkit(gwi_join(compiler, "/..").text, true, toolkits);
-            return;
-        }
-    }
+static void announce(const char *folder) {
+    gwi_probe_step("reading the folder %s", folder);
 }
 
 void gwi_find_toolkits(const char *root, gwi_toolkits *toolkits) {
-    add_compilers_toolkit(toolkits);
+    char *compiler = gwi_find_program("nvcc", announce);
+    if (compiler)
+        add_toolkit(gwi_join(dirname(compiler), "/..").text, true, toolkits);
+    free(compiler);
     gwi_probe_step("reading CUDA_HOME, CUDA_PATH and /usr/local/cuda");
-    add_toolkit(gwi_variable_value("CUDA_HOME"), true, toolkits);
-    add_toolkit(gwi_variable_value("CUDA_PATH"), true, toolkits);
-    add_toolkit(gwi_join(root, "/usr/local/cuda").text, false, toolkits);
+    add_toolkit(gwi_toolkit_folder(GWI_IN_CUDA_HOME), true, toolkits);
+    add_toolkit(gwi_toolkit_folder(GWI_IN_CUDA_PATH), true, toolkits);
+    add_toolkit(gwi_join(root, gwi_toolkit_folder(GWI_IN_USR_LOCAL)).text, false, toolkits);
 }

@@ -35,15 +35,16 @@ bool gwi_has_nvidia_gpu(const gwi_machine *machine) {
            machine->cuda.count > 0 || machine->nvml.count > 0;
 }
 
-size_t gwi_count_working(const gwi_stack *stack, bool only_gpus) {
-    size_t count = 0;
-    for (const gwi_tried_device *it = stack->devices; it < stack->devices + stack->count; it++)
-        count += !gw_failed(it->kernel) && (it->is_gpu || !only_gpus);
-    return count;
+static bool has_working_gpu(const gwi_stack *stack) {
+    for (const gwi_tried_device *it = stack->devices; it < stack->devices + stack->count; it++) {
+        if (it->is_gpu && !gw_failed(it->kernel))
+            return true;
+    }
+    return false;
 }
 
 bool gwi_any_gpu_works(const gwi_machine *machine) {
-    return gwi_count_working(&machine->cuda, true) + gwi_count_working(&machine->opencl, true) > 0;
+    return has_working_gpu(&machine->cuda) || has_working_gpu(&machine->opencl);
 }
 
 bool gwi_gave_no_answer(gw_status status) {

@@ -16,8 +16,7 @@ const gwi_card *gwi_nvidia_card_held_by(const gwi_host *host, const char *driver
 /* Never from /dev/nvidiactl, which NVIDIA's library makes on any machine when root runs it. */
 bool gwi_has_nvidia_gpu(const gwi_machine *machine);
 
-/* The devices, or only the GPUs, that ran the kernel. */
-size_t gwi_count_working(const gwi_stack *stack, bool only_gpus);
+/* Whether one ran the kernel. */
 bool gwi_any_gpu_works(const gwi_machine *machine);
 
 /* Whether a probe hung, crashed or could not be made. */

@@ -1,7 +1,7 @@
 #include "move/cpu/buckets.h"
 
+#include "base/clock.h"
 #include "base/numbers.h"
-#include "move/cpu/clock.h"
 #include "move/cpu/tuning.h"
 
 enum {

@@ -4,8 +4,8 @@
  * signal's handler to find taken. */
 #include "move/cpu/workers.h"
 
+#include "base/clock.h"
 #include "base/numbers.h"
-#include "move/cpu/clock.h"
 
 #include <errno.h>
 #include <linux/futex.h>

@@ -1,11 +1,12 @@
 #include "watch/cuda/find_cupti.h"
 
+#include "base/files.h"
 #include "base/numbers.h"
+#include "vendor/toolkit.h"
 #include "watch/frames.h"
 #include "watch/protocol.h"
 
 #include <errno.h>
-#include <glob.h>
 #include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -59,31 +60,30 @@ static const lead leads[] = {
     {"/*/bin/python*", "/bin/python", "/lib"}, /* conda's */
 };
 
+typedef struct place {
+    char start[PATH_MAX];
+    const char *folders;
+} place;
+
 typedef struct places {
     const lead *lead;
     size_t count;
-    char patterns[MOST_PLACES][PATH_MAX];
+    place at[MOST_PLACES];
 } places;
 
 static void follow_lead(places *all, const char *file) {
-    const char *end = NULL;
-    if (!file || !gwi_matches_any(file, (const char *const[]){all->lead->file, NULL}))
+    if (!file || all->count == MOST_PLACES ||
+        !gwi_matches_any(file, (const char *const[]){all->lead->file, NULL}))
         return;
+    const char *end = file;
     for (const char *at = file; (at = strstr(at, all->lead->cut)); at++)
         end = at;
-    if (all->count == MOST_PLACES || 2 * strlen(file) + strlen(all->lead->folders) >= PATH_MAX)
-        return;
-    char *pattern = all->patterns[all->count], *next = pattern;
-    for (; file != end && *file; file++) {
-        if (strchr("*?[\\", *file))
-            *next++ = '\\';
-        *next++ = *file;
-    }
-    memcpy(next, all->lead->folders, strlen(all->lead->folders) + 1);
-    size_t same = 0;
-    while (strcmp(all->patterns[same], pattern) != 0)
+    place *made = &all->at[all->count], *same = all->at;
+    gwi_keep(made->start, sizeof made->start, file, (size_t)(end - file));
+    made->folders = all->lead->folders;
+    while (strcmp(same->start, made->start) != 0 || strcmp(same->folders, made->folders) != 0)
         same++;
-    all->count += same == all->count;
+    all->count += same == made;
 }
 
 /* The loader's lock is held, so this only takes notes. */
@@ -106,13 +106,11 @@ static void list_places(places *all) {
     }
 }
 
-static const gwi_cupti *load_from(const char *folders, int major) {
-    char pattern[PATH_MAX + 32];
-    glob_t found;
-    snprintf(pattern, sizeof pattern, "%s/libcupti.so.%d", folders, major);
-    if (glob(pattern, 0, NULL, &found) != 0)
-        return NULL;
-    const gwi_cupti *cupti = gwi_load(&gwi_cupti_library, found.gl_pathv[0]);
+static const gwi_cupti *load_from(const place *it, int major) {
+    char pattern[128];
+    snprintf(pattern, sizeof pattern, "%s/libcupti.so.%d", it->folders, major);
+    glob_t found = gwi_glob(it->start, pattern);
+    const gwi_cupti *cupti = found.gl_pathc ? gwi_load(&gwi_cupti_library, *found.gl_pathv) : NULL;
     globfree(&found);
     return cupti;
 }
@@ -123,24 +121,18 @@ static const gwi_cupti *load_the_programs(int driver_major) {
     list_places(&all);
     for (size_t i = 0; i < all.count; i++) {
         for (int major = driver_major; major >= OLDEST_MAJOR && !cupti; major--)
-            cupti = load_from(all.patterns[i], major);
+            cupti = load_from(&all.at[i], major);
     }
     return cupti;
 }
 
 static const gwi_cupti *load_the_systems(int driver_major) {
-    static const char *const folders[] = {"lib64", "extras/CUPTI/lib64", "lib"};
-    const char *home = secure_getenv("CUDA_HOME");
+    unsigned toolkit = gwi_toolkit_folder(GWI_IN_CUDA_HOME) ? GWI_IN_CUDA_HOME : GWI_IN_USR_LOCAL;
     const gwi_cupti *cupti = NULL;
     for (int major = driver_major; major >= OLDEST_MAJOR && !cupti; major--) {
-        char file[PATH_MAX];
-        snprintf(file, sizeof file, "libcupti.so.%d", major);
-        cupti = gwi_load(&gwi_cupti_library, file);
-        for (size_t i = 0; i < GWI_COUNT(folders) && !cupti; i++) {
-            snprintf(file, sizeof file, "%s/%s/libcupti.so.%d",
-                     home && *home ? home : "/usr/local/cuda", folders[i], major);
-            cupti = gwi_load(&gwi_cupti_library, file);
-        }
+        char name[32];
+        snprintf(name, sizeof name, "libcupti.so.%d", major);
+        cupti = gwi_load_from_toolkit(&gwi_cupti_library, name, toolkit);
     }
     return cupti;
 }

@@ -1,11 +1,13 @@
-/* Reading the small files in which a system describes itself. */
-#ifndef GWI_DOCTOR_GATHER_FILES_H
-#define GWI_DOCTOR_GATHER_FILES_H
+/* Paths, and the small files and variables in which a system describes itself. A function that
+ * takes `first` and `second` joins them into one path. */
+#ifndef GWI_BASE_FILES_H
+#define GWI_BASE_FILES_H
 
-#include <gpuwhy/base.h>
+#include "base/string_list.h"
 
 #include <glob.h>
 #include <limits.h>
+#include <stdint.h>
 
 /* Copies a text into an array, and cuts what does not fit. */
 #define GWI_KEEP(array, text) gwi_keep(array, sizeof(array), text, SIZE_MAX)
@@ -24,6 +26,12 @@ bool gwi_read_file(const char *first, const char *second, char *text, size_t cap
 
 /* The sorted paths that fit `pattern` after `folder`, which is taken literally. Use globfree. */
 glob_t gwi_glob(const char *folder, const char *pattern);
+
+/* The folders of a variable such as PATH. An empty entry is the working folder. */
+gwi_strings gwi_folders_in(const char *variable, const char *separators);
+
+/* The file that a shell would run, past any links, or NULL. Free it. The callback may be NULL. */
+char *gwi_find_program(const char *name, void (*before_reading)(const char *folder));
 
 /* The variable, unless it is unset or empty. */
 const char *gwi_variable_value(const char *name);

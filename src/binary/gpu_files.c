@@ -1,4 +1,4 @@
-#include "run/gpu_files.h"
+#include "binary/gpu_files.h"
 
 #include "base/numbers.h"
 #include "binary/elf_file.h"

@@ -1,8 +1,8 @@
 /* What a program's or a library's file has to do with OpenCL or CUDA. */
-#ifndef GWI_RUN_GPU_FILES_H
-#define GWI_RUN_GPU_FILES_H
+#ifndef GWI_BINARY_GPU_FILES_H
+#define GWI_BINARY_GPU_FILES_H
 
-#include "base/proc.h"
+#include "base/string_list.h"
 
 /* The first path whose last part starts with `stem`, or NULL. */
 const char *gwi_library_in(gwi_strings libraries, const char *stem);

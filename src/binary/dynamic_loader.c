@@ -1,7 +1,8 @@
-#include "run/dynamic_loader.h"
+#include "binary/dynamic_loader.h"
 
 #include "binary/elf_file.h"
 
+#include <envz.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,8 +16,8 @@ static bool is_of_glibc(const char *interpreter) {
 }
 
 /* What it printed, or NULL. With `links`, it also looks for each symbol that is bound at once. */
-static FILE *trace(const gwi_sighting *it, const char *file, const char *preloaded, bool links) {
-    gwi_elf *elf = gwi_open_elf(gwi_file_of(it));
+static FILE *trace(gwi_invocation it, const char *file, const char *preloaded, bool links) {
+    gwi_elf *elf = gwi_open_elf(it.program);
     const char *interpreter = gwi_elf_interpreter(elf);
     char *preload = NULL;
     int output = is_of_glibc(interpreter) ? memfd_create("trace", MFD_CLOEXEC) : -1;
@@ -27,7 +28,8 @@ static FILE *trace(const gwi_sighting *it, const char *file, const char *preload
                                  "LD_VERBOSE",
                                  preload,
                                  NULL};
-        gwi_run_like(it, (const char *[]){interpreter, file, NULL}, changes, output, false);
+        gwi_run_command(
+            (gwi_command){(const char *[]){interpreter, file, NULL}, it, changes, .file = output});
         free(preload);
     }
     gwi_close_elf(elf);
@@ -35,9 +37,9 @@ static FILE *trace(const gwi_sighting *it, const char *file, const char *preload
 }
 
 /* As /proc spells it. A relative path starts in the process's folder. */
-static bool resolve(const gwi_sighting *it, const char *path, size_t length, char real[PATH_MAX]) {
+static bool resolve(gwi_invocation it, const char *path, size_t length, char real[PATH_MAX]) {
     char whole[2 * PATH_MAX];
-    snprintf(whole, sizeof whole, "%s/%.*s", *path == '/' ? "" : it->folder, (int)length, path);
+    snprintf(whole, sizeof whole, "%s/%.*s", *path == '/' ? "" : it.folder, (int)length, path);
     return realpath(whole, real);
 }
 
@@ -46,10 +48,11 @@ static bool lacks_version(const char *line) {
 }
 
 /* Its lines are "\tNAME => PATH (ADDRESS)", "\tPATH (ADDRESS)" and "\tNAME => not found". */
-bool gwi_list_libraries(const gwi_sighting *it, const char *also, gwi_strings *libraries) {
+bool gwi_list_libraries(gwi_invocation it, const char *also, gwi_strings *libraries) {
     char line[2 * PATH_MAX], real[PATH_MAX];
-    snprintf(line, sizeof line, "%s %s", gwi_variable_of(it, "LD_PRELOAD"), also ? also : "");
-    FILE *output = trace(it, it->program, line, false);
+    const char *preloaded = envz_get(it.environment.text, it.environment.size, "LD_PRELOAD");
+    snprintf(line, sizeof line, "%s %s", preloaded ? preloaded : "", also ? also : "");
+    FILE *output = trace(it, it.program, line, false);
     bool has_listed = false, lacks_one = false;
     while (output && fgets(line, sizeof line, output)) {
         const char *arrow = strstr(line, " => "), *path = arrow ? arrow + 4 : line + 1;
@@ -67,7 +70,7 @@ bool gwi_list_libraries(const gwi_sighting *it, const char *also, gwi_strings *l
 }
 
 /* A complaint ends in "(required by FILE)" or "\t(FILE)". */
-static bool is_about(const gwi_sighting *it, const char *line, gwi_strings files) {
+static bool is_about(gwi_invocation it, const char *line, gwi_strings files) {
     const char *start = lacks_version(line)                  ? " (required by "
                         : strstr(line, "undefined symbol: ") ? "\t("
                                                              : NULL;
@@ -77,7 +80,7 @@ static bool is_about(const gwi_sighting *it, const char *line, gwi_strings files
            gwi_has_string(files, real);
 }
 
-char *gwi_complaint_about(const gwi_sighting *it, const char *driver, gwi_strings loaded,
+char *gwi_complaint_about(gwi_invocation it, const char *driver, gwi_strings loaded,
                           gwi_strings needed) {
     gwi_strings others = {0};
     GWI_EACH_STRING(path, loaded) {
