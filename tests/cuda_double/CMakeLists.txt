@@ -5,9 +5,8 @@ set(cuda_double_environment ${cuda_double_environment} PARENT_SCOPE)
 
 if(TARGET vendor::cuda_header)
   set(interpreter
-      ptx/access.cpp ptx/comparison.cpp ptx/control.cpp ptx/conversion.cpp ptx/float.cpp
-      ptx/grid.cpp ptx/integer.cpp ptx/meeting.cpp ptx/opcode.cpp ptx/parse.cpp ptx/reduction.cpp
-      ptx/tokens.cpp)
+      ptx/access.cpp ptx/comparison.cpp ptx/control.cpp ptx/conversion.cpp ptx/grid.cpp
+      ptx/integer.cpp ptx/meeting.cpp ptx/opcode.cpp ptx/parse.cpp ptx/tokens.cpp)
   add_library(cuda_double SHARED ${interpreter}
               driver/capture.cpp driver/context.cpp driver/device.cpp driver/driver.cpp
               driver/image.cpp driver/launch.cpp driver/log.cpp driver/memory.cpp

@@ -13,8 +13,9 @@
  * It runs kernels by interpreting PTX. A module is PTX text, or a cubin built with -lineinfo, which
  * holds its PTX in the section .nv_debug_ptx_txt. Memory is sequentially consistent, so a missing
  * fence goes unnoticed. A kernel that cannot finish gives CUDA_ERROR_LAUNCH_TIMEOUT.
- * What it lacks is a violation and CUDA_ERROR_INVALID_PTX when the module is loaded: for example
- * printf, recursion, half precision, clocks, asynchronous copies and barriers of part of a block.
+ * The interpreter is frozen (see ptx/program.h). What it lacks is a violation and
+ * CUDA_ERROR_INVALID_PTX when the module is loaded: for example floating-point arithmetic, local
+ * memory, calls other than assert, and fences.
  *
  * A stream can be captured, but cannot be given work meanwhile. NVIDIA does not list the calls that
  * are "potentially unsafe" during a capture, so the double takes these to be: allocating, freeing,

@@ -29,7 +29,7 @@ inline void require(bool condition, const char *otherwise,
 }
 
 [[noreturn]] inline void unsupported(const std::string &what) {
-    violate(CUDA_ERROR_INVALID_PTX, "the double does not support " + what);
+    violate(CUDA_ERROR_INVALID_PTX, "the PTX interpreter is frozen, and lacks " + what);
 }
 
 #endif

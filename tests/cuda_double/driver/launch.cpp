@@ -26,8 +26,6 @@ int attribute_of(const Function &function, CUfunction_attribute attribute) {
         return std::min(threads_that_fit(function), threads_allowed(function.kernel));
     case CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES:
         return int(function.kernel.shared_bytes);
-    case CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES:
-        return int(function.kernel.local_bytes);
     case CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES:
         return function.max_dynamic_shared;
     case CU_FUNC_ATTRIBUTE_NUM_REGS:

@@ -1,5 +1,8 @@
 /* mov and cvt. */
-#include "ptx/float.h"
+#include "ptx/machine.h"
+#include "ptx/opcode.h"
+
+#include <cmath>
 
 namespace {
 
@@ -18,65 +21,23 @@ void unpack(const Instruction &in, Thread &thread) {
         thread[in.slots[i]] = whole >> i * width;
 }
 
-/* The mode is 0, or 1 more than the position of rni, rzi, rmi or rpi. */
-double rounded_source(const Instruction &in, const Thread &thread) {
-    double value = float_source(in, thread[in.slots[1]]);
-    return in.mode == 1   ? std::nearbyint(value)
-           : in.mode == 2 ? std::trunc(value)
-           : in.mode == 3 ? std::floor(value)
-           : in.mode == 4 ? std::ceil(value)
-                          : value;
+/* PTX clamps what is out of range, and makes 0 of a NaN. */
+void truncate_float(const Instruction &in, Thread &thread) {
+    float value;
+    std::memcpy(&value, &thread[in.slots[1]], sizeof value);
+    double clamped = std::isnan(value) ? 0 : std::clamp<double>(value, INT32_MIN, INT32_MAX);
+    thread[in.slots[0]] = uint64_t(int64_t(clamped));
 }
 
-/* A long double holds every 64-bit integer. */
-long double integer_source(const Instruction &in, const Thread &thread) {
-    uint64_t value = in.source.extend(thread[in.slots[1]]);
-    return in.source.sign ? static_cast<long double>(int64_t(value)) : value;
-}
-
-uint64_t saturate(const Type &type, long double value) {
-    value = std::clamp<long double>(value, int64_t(-type.sign), type.mask ^ type.sign);
-    return type.sign ? uint64_t(int64_t(value)) : uint64_t(value);
-}
-
-uint64_t to_integer(const Instruction &in, double value) {
-    if (!std::isnan(value))
-        return saturate(in.type, value);
-    bool wide = in.type.bits == 64 || in.source.bits == 64;
-    return wide ? in.type.extend(1ULL << (in.type.bits - 1)) : 0;
-}
-
-uint64_t to_float(const Instruction &in, long double value) {
-    auto same = [](long double a, long double, long double) { return a; };
-    return in.type.bits == 32 ? rounded<float>(in, same, value) : rounded<double>(in, same, value);
-}
-
+/* Between integers, and cvt.rzi.s32.f32. */
 void decode_cvt(Opcode &opcode, Instruction &instruction) {
-    if (instruction.source.floating) {
-        instruction.mode = unsigned(1 + opcode.take_one({"rni", "rzi", "rmi", "rpi"}));
-        take_float_modifiers(opcode, instruction);
-        if (instruction.type.floating)
-            instruction.run = RUN {
-                thread[in.slots[0]] = to_float(in, rounded_source(in, thread));
-            };
-        else
-            instruction.run = RUN {
-                thread[in.slots[0]] = to_integer(in, rounded_source(in, thread));
-            };
-    } else if (instruction.type.floating) {
-        take_float_modifiers(opcode, instruction);
-        instruction.run = RUN {
-            thread[in.slots[0]] = to_float(in, integer_source(in, thread));
-        };
-    } else if (opcode.take("sat")) {
-        instruction.run = RUN {
-            thread[in.slots[0]] = saturate(in.type, integer_source(in, thread));
-        };
-    } else {
+    const Type &to = instruction.type, &from = instruction.source;
+    if (!to.floating && !from.floating)
         instruction.run = RUN {
             thread[in.slots[0]] = in.type.extend(in.source.extend(thread[in.slots[1]]));
         };
-    }
+    else if (to.sign && to.bits == 32 && from.bits == 32 && opcode.take("rzi"))
+        instruction.run = truncate_float;
 }
 
 } // namespace

@@ -28,7 +28,6 @@ void prepare(Block &block, Grid &grid) {
     block.grid = &grid;
     block.threads.resize(count);
     block.warps.resize((count + 31) / 32);
-    block.local.resize(count * kernel.local_bytes);
     block.shared.resize(launch.dynamic_shared_bytes
                             ? kernel.dynamic_shared_offset + launch.dynamic_shared_bytes
                             : kernel.shared_bytes);
@@ -37,28 +36,17 @@ void prepare(Block &block, Grid &grid) {
         Thread &thread = block.threads[index];
         thread.block = &block;
         thread.index = index;
-        thread.local = block.local.data() + index * kernel.local_bytes;
         thread.registers = &*block.registers.insert(block.registers.end(), kernel.registers.begin(),
                                                     kernel.registers.end());
         set_position(thread, slot_tid, index, launch.block);
         std::copy_n(launch.block.begin(), 3, &thread[slot_ntid]);
         std::copy_n(launch.grid.begin(), 3, &thread[slot_nctaid]);
-        uint32_t own = 1U << thread.lane(), below = own - 1;
-        thread[slot_laneid] = thread.lane();
-        thread[slot_warpid] = index / 32;
-        thread[slot_lanemask_eq] = own;
-        thread[slot_lanemask_lt] = below;
-        thread[slot_lanemask_le] = below | own;
-        thread[slot_lanemask_gt] = ~(below | own);
-        thread[slot_lanemask_ge] = ~below;
-        thread[slot_dynamic_smem_size] = launch.dynamic_shared_bytes;
     }
 }
 
 void start(Block &block, uint64_t index) {
     Grid &grid = *block.grid;
     grid.random.fill(block.shared.data(), block.shared.size());
-    grid.random.fill(block.local.data(), block.local.size());
     block.live = unsigned(block.threads.size());
     block.slowness = 1 + unsigned(grid.random() % 4);
     set_position(block.threads[0], slot_ctaid, index, grid.launch.grid);
@@ -111,7 +99,6 @@ uint64_t run_round(Block &block, std::vector<Thread *> &order) {
     uint64_t done = 0;
     for (Thread *thread : order)
         done += run_turn(*thread, 1 + unsigned(random() % longest_turn));
-    settle_activemasks(block);
     if (block.live && block.ready.empty())
         report_deadlock(block, "every thread of the block waits for another");
     return done;

@@ -10,7 +10,6 @@ enum class State : uint8_t {
     running,
     yielded,
     at_warp_sync,
-    at_activemask,
     at_barrier,
     exited
 };
@@ -19,10 +18,8 @@ struct Thread {
     uint64_t *registers;
     const Instruction *next;
     Block *block;
-    uint8_t *local;
     unsigned index; /* In its block. */
     State state;
-    bool carry;
     uint64_t offer;   /* What it brings to the meeting that it waits for. */
     uint32_t meeting; /* The mask of lanes, or the number of the barrier. */
 
@@ -37,12 +34,11 @@ struct Thread {
     }
 };
 
-/* Threads that have all arrived at a barrier or a *.sync instruction. */
+/* Lanes that have all arrived at a shuffle or a vote. */
 struct Meeting {
     const Thread *warp; /* Lane 0. */
     uint32_t lanes;
-    uint32_t ballot;         /* The lanes whose offer is true. */
-    unsigned threads, votes; /* Of a barrier. */
+    uint32_t ballot; /* The lanes whose offer is true. */
 };
 
 struct Warp {
@@ -60,9 +56,9 @@ struct Block {
     Grid *grid;
     std::vector<Thread> threads;
     std::vector<Warp> warps;
-    std::vector<Thread *> ready, at_activemask;
+    std::vector<Thread *> ready;
     std::vector<uint64_t> registers;
-    std::vector<uint8_t> shared, local;
+    std::vector<uint8_t> shared;
     unsigned live, at_barrier;
     unsigned slowness, idle_rounds;
 };
@@ -70,35 +66,10 @@ struct Block {
 /* Takes a thread that has just stopped running, and makes ready those that can now go on. */
 void settle(Thread &thread);
 
-/* The lanes that reached the same activemask in one round count as converged. */
-void settle_activemasks(Block &block);
-
 template <class Visit>
 void for_each_lane(uint32_t lanes, Visit visit) {
     for (; lanes; lanes &= lanes - 1)
         visit(unsigned(__builtin_ctz(lanes)));
-}
-
-template <class Float>
-Float float_of(uint64_t bits) {
-    Float value;
-    std::memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
-inline double float_of(const Type &type, uint64_t bits) {
-    return type.bits == 32 ? float_of<float>(bits) : float_of<double>(bits);
-}
-
-template <class Float>
-uint64_t bits_of(Float value) {
-    uint64_t bits = 0;
-    std::memcpy(&bits, &value, sizeof value);
-    return bits;
-}
-
-inline uint64_t bits_of(const Type &type, double value) {
-    return type.bits == 32 ? bits_of(float(value)) : bits_of(value);
 }
 
 /* The head of a lambda for Instruction::run. */

@@ -4,8 +4,7 @@
 
 namespace {
 
-void resume(Thread &thread, const Meeting &meeting) {
-    thread.current().finish(thread.current(), thread, meeting);
+void resume(Thread &thread) {
     thread.state = State::yielded;
     thread.block->ready.push_back(&thread);
 }
@@ -13,13 +12,12 @@ void resume(Thread &thread, const Meeting &meeting) {
 /* Lanes may meet from different places, if the instruction and the mask are the same. */
 bool wait_together(const Thread &a, const Thread &b) {
     const Instruction &x = a.current(), &y = b.current();
-    return a.meeting == b.meeting && x.finish == y.finish && x.mode == y.mode &&
-           x.combine == y.combine;
+    return a.meeting == b.meeting && x.finish == y.finish && x.mode == y.mode;
 }
 
 void try_warp_meeting(Warp &warp, Thread &waiter) {
     Thread *lanes = &waiter - waiter.lane();
-    Meeting meeting{lanes, waiter.meeting & warp.live, 0, 0, 0};
+    Meeting meeting{lanes, waiter.meeting & warp.live, 0};
     if (meeting.lanes & ~warp.waiting)
         return;
     bool together = true;
@@ -30,30 +28,32 @@ void try_warp_meeting(Warp &warp, Thread &waiter) {
     if (!together)
         return;
     warp.waiting &= ~meeting.lanes;
-    for_each_lane(meeting.lanes, [&](unsigned lane) { resume(lanes[lane], meeting); });
+    for_each_lane(meeting.lanes, [&](unsigned lane) {
+        Thread &thread = lanes[lane];
+        thread.current().finish(thread.current(), thread, meeting);
+        resume(thread);
+    });
 }
 
 void try_barrier(Block &block) {
     if (block.at_barrier != block.live || block.live == 0)
         return;
-    Meeting meeting{nullptr, 0, 0, block.live, 0};
     const Thread *previous = nullptr;
     for (const Thread &thread : block.threads) {
         if (thread.state == State::exited)
             continue;
         if (previous) {
-            bool diverged = previous->index / 32 == thread.index / 32 && thread.current().mode &&
-                            previous->next != thread.next;
+            bool diverged =
+                previous->index / 32 == thread.index / 32 && previous->next != thread.next;
             require(previous->meeting == thread.meeting && !diverged,
                     "threads wait at different barriers", CUDA_ERROR_LAUNCH_TIMEOUT);
         }
-        meeting.votes += unsigned(thread.offer);
         previous = &thread;
     }
     block.at_barrier = 0;
     for (Thread &thread : block.threads)
         if (thread.state != State::exited)
-            resume(thread, meeting);
+            resume(thread);
 }
 
 } // namespace
@@ -65,9 +65,6 @@ void settle(Thread &thread) {
     case State::running:
     case State::yielded:
         block.ready.push_back(&thread);
-        break;
-    case State::at_activemask:
-        block.at_activemask.push_back(&thread);
         break;
     case State::at_warp_sync:
         warp.waiting |= 1U << thread.lane();
@@ -88,21 +85,4 @@ void settle(Thread &thread) {
         try_barrier(block);
         break;
     }
-}
-
-void settle_activemasks(Block &block) {
-    for (Thread *thread : block.at_activemask) {
-        const Thread *lanes = thread - thread->lane();
-        uint32_t active = 0;
-        for_each_lane(block.warps[thread->index / 32].live, [&](unsigned lane) {
-            if (lanes[lane].state == State::at_activemask && lanes[lane].next == thread->next)
-                active |= 1U << lane;
-        });
-        (*thread)[thread->current().slots[0]] = active;
-    }
-    for (Thread *thread : block.at_activemask) {
-        thread->state = State::yielded;
-        block.ready.push_back(thread);
-    }
-    block.at_activemask.clear();
 }

@@ -43,12 +43,9 @@ int Opcode::take_one(std::initializer_list<const char *> choices) {
     return -1;
 }
 
-Space Opcode::take_space() {
-    return take("global") || take("const")         ? Space::global
-           : take("shared") || take("shared::cta") ? Space::shared
-           : take("local")                         ? Space::local
-           : take("param")                         ? Space::param
-                                                   : Space::generic;
+std::optional<Space> Opcode::take_space() {
+    int position = take_one({"global", "shared", "param"});
+    return position < 0 ? std::nullopt : std::optional(Space(position));
 }
 
 void decode(const std::string &text, Instruction &instruction) {
@@ -57,10 +54,11 @@ void decode(const std::string &text, Instruction &instruction) {
         instruction.type = opcode.types.front();
         instruction.source = opcode.types.back();
     }
-    for (auto decoder : {decode_control, decode_access, decode_conversion, decode_comparison,
-                         instruction.type.floating ? decode_float : decode_integer})
+    for (auto decoder :
+         {decode_control, decode_access, decode_conversion, decode_comparison, decode_integer})
         if (!instruction.run)
             decoder(opcode, instruction);
-    if (!instruction.run || !opcode.modifiers.empty())
+    bool stray_result = instruction.second_result != slot_sink && opcode.name != "shfl";
+    if (!instruction.run || !opcode.modifiers.empty() || stray_result)
         unsupported("the instruction " + text);
 }

@@ -17,7 +17,7 @@ struct Opcode {
     bool take(const char *modifier);
     /* The position in the list of the one that was there, or -1. */
     int take_one(std::initializer_list<const char *> choices);
-    Space take_space();
+    std::optional<Space> take_space();
 
     std::string name;
     std::vector<std::string> modifiers;
@@ -26,14 +26,10 @@ struct Opcode {
 
 /* Each sets `run` and what that needs, if the opcode is one of its own. */
 void decode_integer(Opcode &opcode, Instruction &instruction);
-void decode_float(Opcode &opcode, Instruction &instruction);
 void decode_conversion(Opcode &opcode, Instruction &instruction);
 void decode_comparison(Opcode &opcode, Instruction &instruction);
 void decode_access(Opcode &opcode, Instruction &instruction);
 void decode_control(Opcode &opcode, Instruction &instruction);
-
-/* Takes the operation of an atom, a red or a redux, and sets `combine` if there is one. */
-void decode_reduction(Opcode &opcode, Instruction &instruction);
 
 /* Completes an instruction whose operands are set. */
 void decode(const std::string &text, Instruction &instruction);

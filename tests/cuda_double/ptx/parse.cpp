@@ -4,28 +4,23 @@
 #include "ptx/tokens.h"
 
 #include <set>
-#include <utility>
 
 namespace {
 
 struct Variable {
     std::string name;
-    Space space = Space::generic;
+    Space space = Space::global;
     size_t element = 0, size = 0, alignment = 0; /* The size of an extern array is 0. */
-    size_t declared_at = 0;
-    uint64_t address = 0; /* Of a global one. */
+    uint64_t address = 0;                        /* Of a global one. */
 };
 
-struct Function {
+struct Entry {
     std::string name;
-    std::vector<Variable> results, parameters;
+    std::vector<Variable> parameters;
     Cursor body;
 };
 
-struct Module {
-    std::map<std::string, Variable> variables;
-    std::map<std::string, Function> functions;
-};
+using Variables = std::map<std::string, Variable>;
 
 size_t round_up(size_t size, size_t alignment) {
     return (size + alignment - 1) / alignment * alignment;
@@ -34,8 +29,11 @@ size_t round_up(size_t size, size_t alignment) {
 /* From the state space to the end of the dimensions. */
 Variable read_variable(Cursor &in) {
     Variable variable;
-    variable.declared_at = in.at;
-    variable.space = Opcode(in.next()).take_space();
+    const std::string &directive = in.next();
+    std::optional<Space> space = Opcode(directive).take_space();
+    if (!space)
+        unsupported("the directive " + directive);
+    variable.space = *space;
     bool pointer = false;
     while (in.peek()[0] == '.') {
         const std::string &word = in.next();
@@ -49,7 +47,7 @@ Variable read_variable(Cursor &in) {
             unsupported("a variable that is " + word);
     }
     variable.name = in.next();
-    if (variable.space == Space::generic || !variable.element)
+    if (!variable.element)
         unsupported("the declaration of " + variable.name);
     variable.size = variable.element;
     variable.alignment = std::max(variable.alignment, variable.element);
@@ -69,29 +67,22 @@ void read_list(Cursor &in, const char *close, Read read) {
     in.expect(close);
 }
 
-std::vector<Variable> read_parameters(Cursor &in) {
-    std::vector<Variable> list;
-    if (in.accept("("))
-        read_list(in, ")", [&] { list.push_back(read_variable(in)); });
-    return list;
-}
-
 class KernelBuilder {
 public:
-    explicit KernelBuilder(const Module &of) : module(of) {}
+    explicit KernelBuilder(const Variables &of_module) : module_variables(of_module) {}
 
-    Kernel build(const Function &entry) {
+    Kernel build(const Entry &entry) {
         kernel.name = entry.name;
         kernel.registers.resize(fixed_slots);
-        Scope parameters;
+        Scope &parameters = scopes.emplace_back();
         for (const Variable &parameter : entry.parameters) {
             parameters.names[parameter.name] = place(parameter, kernel.parameter_bytes);
             kernel.parameters.push_back({kernel.parameter_bytes - parameter.size, parameter.size});
         }
         Cursor in = entry.body;
         read_tuning(in);
-        read_function(in, parameters);
-        emit("exit", {});
+        read_scope(in);
+        emit("ret", {});
         kernel.dynamic_shared_offset = round_up(kernel.shared_bytes, dynamic_alignment);
         kernel.registers[dynamic_shared] = window_start + kernel.dynamic_shared_offset;
         return std::move(kernel);
@@ -100,21 +91,18 @@ public:
 private:
     struct Symbol {
         uint32_t slot;
-        Space space = Space::generic;
+        Space space = Space::global;
     };
     struct Scope {
         std::map<std::string, Symbol> names;
         std::set<std::string> families; /* The %r of %r<9>, whose slots are made when used. */
-        std::map<std::string, std::vector<uint32_t>> branch_targets;
     };
 
-    const Module &module;
+    const Variables &module_variables;
     Kernel kernel;
-    std::vector<Scope> scopes; /* Of the function being read. */
-    std::set<std::string> inlining;
+    std::vector<Scope> scopes;
     std::map<uint64_t, uint32_t> constants;
-    std::map<size_t, Symbol> shared; /* By declaration, which inlining may read many times. */
-    uint32_t return_label = 0, dynamic_shared = slot_sink;
+    uint32_t dynamic_shared = slot_sink;
     size_t dynamic_alignment = 1;
     std::string statement;
 
@@ -134,21 +122,18 @@ private:
         return {constant(window_start + offset), variable.space};
     }
 
-    Symbol define(Variable variable) {
+    Symbol define(const Variable &variable) {
         if (variable.space == Space::global)
             return {constant(variable.address), Space::global};
-        if (variable.space != Space::shared) {
-            variable.space = Space::local; /* Also the arguments of a call. */
-            return place(variable, kernel.local_bytes);
-        }
+        if (variable.space == Space::param) /* An argument of a call, which is not stored. */
+            return {constant(0), Space::param};
         if (variable.size == 0) {
             dynamic_alignment = std::max(dynamic_alignment, variable.alignment);
             if (dynamic_shared == slot_sink)
                 dynamic_shared = new_slot();
             return {dynamic_shared, Space::shared};
         }
-        auto [found, added] = shared.try_emplace(variable.declared_at);
-        return added ? found->second = place(variable, kernel.shared_bytes) : found->second;
+        return place(variable, kernel.shared_bytes);
     }
 
     Symbol look_up(const std::string &name) {
@@ -159,31 +144,11 @@ private:
             if (family != name && scope->families.count(family))
                 return scope->names[name] = {new_slot()};
         }
-        if (auto found = module.variables.find(name); found != module.variables.end())
-            return define(found->second);
-        if (name == "WARP_SZ")
-            return {constant(32)};
-        static const std::array<const char *, fixed_slots> fixed = {"%tid.x",
-                                                                    "%tid.y",
-                                                                    "%tid.z",
-                                                                    "%ntid.x",
-                                                                    "%ntid.y",
-                                                                    "%ntid.z",
-                                                                    "%ctaid.x",
-                                                                    "%ctaid.y",
-                                                                    "%ctaid.z",
-                                                                    "%nctaid.x",
-                                                                    "%nctaid.y",
-                                                                    "%nctaid.z",
-                                                                    "%laneid",
-                                                                    "%warpid",
-                                                                    "%lanemask_eq",
-                                                                    "%lanemask_lt",
-                                                                    "%lanemask_le",
-                                                                    "%lanemask_gt",
-                                                                    "%lanemask_ge",
-                                                                    "%dynamic_smem_size",
-                                                                    "_"};
+        if (auto found = module_variables.find(name); found != module_variables.end())
+            return scopes.front().names[name] = define(found->second);
+        static const std::array<const char *, fixed_slots> fixed = {
+            "%tid.x",   "%tid.y",   "%tid.z",    "%ntid.x",   "%ntid.y",   "%ntid.z", "%ctaid.x",
+            "%ctaid.y", "%ctaid.z", "%nctaid.x", "%nctaid.y", "%nctaid.z", "_"};
         auto found = std::find(fixed.begin(), fixed.end(), name);
         if (found == fixed.end())
             unsupported("the name " + name);
@@ -200,107 +165,35 @@ private:
         kernel.text.push_back(statement);
     }
 
-    static Instruction with(Instruction instruction, std::initializer_list<uint32_t> slots) {
-        for (uint32_t slot : slots) {
-            if (instruction.operands == instruction.slots.size())
-                unsupported("so many operands");
-            instruction.slots[instruction.operands++] = slot;
-        }
-        return instruction;
+    static void add_operand(Instruction &instruction, uint32_t slot) {
+        if (instruction.operands == instruction.slots.size())
+            unsupported("room for so many operands");
+        instruction.slots[instruction.operands++] = slot;
     }
 
     uint32_t read_value(Cursor &in) {
-        if (in.at_number())
-            return constant(in.number());
-        if (in.accept("!")) {
-            uint32_t negated = new_slot();
-            emit("not.pred", with({}, {negated, read_value(in)}));
-            return negated;
-        }
-        Symbol symbol = look_up(in.next());
-        if (symbol.space == Space::generic || !in.accept("+"))
-            return symbol.slot;
-        uint32_t sum = new_slot();
-        emit("add.u64", with({}, {sum, symbol.slot, constant(in.number())}));
-        return sum;
+        return in.at_number() ? constant(in.number()) : look_up(in.next()).slot;
     }
 
     void read_operand(Cursor &in, Instruction &instruction) {
         if (in.accept("{")) {
             instruction.mode = instruction.operands == 0; /* Tells mov which side is the vector. */
-            read_list(in, "}", [&] { instruction = with(instruction, {read_value(in)}); });
+            read_list(in, "}", [&] { add_operand(instruction, read_value(in)); });
         } else if (in.accept("[")) {
-            Symbol base = in.at_number() ? Symbol{constant(in.number())} : look_up(in.next());
-            instruction = with(instruction, {base.slot});
+            Symbol base = look_up(in.next());
+            add_operand(instruction, base.slot);
             instruction.space = base.space;
-            if (in.accept("+") || in.peek() == "-")
+            if (in.accept("+"))
                 instruction.offset = int64_t(in.number());
             in.expect("]");
         } else {
-            instruction = with(instruction, {read_value(in)});
+            add_operand(instruction, read_value(in));
             if (in.accept("|"))
                 instruction.second_result = read_value(in);
         }
     }
 
-    void read_call(Cursor &in, Instruction guarded) {
-        auto read_arguments = [&] {
-            std::vector<Symbol> list;
-            if (in.accept("("))
-                read_list(in, ")", [&] { list.push_back(look_up(in.next())); });
-            in.accept(",");
-            return list;
-        };
-        std::vector<Symbol> results = read_arguments();
-        const std::string &name = in.next();
-        in.accept(",");
-        std::vector<Symbol> arguments = read_arguments();
-        if (name == "__assertfail") {
-            in.expect(";");
-            return emit(name, guarded);
-        }
-        auto callee = module.functions.find(name);
-        if (callee == module.functions.end() || !inlining.insert(name).second)
-            unsupported("the external, indirect or recursive call of " + name);
-        in.expect(";");
-
-        Scope bound;
-        auto bind = [&](const std::vector<Variable> &formal, const std::vector<Symbol> &actual) {
-            require(formal.size() == actual.size(), "a call does not match its function",
-                    CUDA_ERROR_INVALID_PTX);
-            for (size_t i = 0; i < formal.size(); i++)
-                bound.names[formal[i].name] = actual[i];
-        };
-        bind(callee->second.results, results);
-        bind(callee->second.parameters, arguments);
-        uint32_t after = new_slot();
-        if (guarded.guard) {
-            guarded.guard_value = !guarded.guard_value;
-            emit("bra", with(guarded, {after}));
-        }
-        Cursor body = callee->second.body;
-        body.accept(".noreturn");
-        read_function(body, bound);
-        kernel.registers[after] = kernel.code.size();
-        inlining.erase(name);
-    }
-
-    /* brx.idx becomes a chain of comparisons. */
-    void read_indexed_branch(Cursor &in) {
-        uint32_t index = read_value(in), matches = new_slot();
-        in.expect(",");
-        const std::vector<uint32_t> &targets = scopes.back().branch_targets[in.next()];
-        in.expect(";");
-        Instruction if_matches;
-        if_matches.guard = matches;
-        for (size_t i = 0; i < targets.size(); i++) {
-            emit("setp.eq.u32", with({}, {matches, index, constant(i)}));
-            emit("bra", with(if_matches, {targets[i]}));
-        }
-        emit("trap", {});
-    }
-
-    void read_instruction(Cursor &in) {
+    void read_instruction(Cursor &in) try {
         statement = in.statement();
         Instruction instruction;
         if (in.accept("@")) {
@@ -308,15 +201,16 @@ private:
             instruction.guard = look_up(in.next()).slot;
         }
         const std::string &opcode = in.next();
-        if (opcode == "call" || opcode == "call.uni")
-            return read_call(in, instruction);
-        if ((opcode == "brx.idx" || opcode == "brx.idx.uni") && !instruction.guard)
-            return read_indexed_branch(in);
+        if (opcode == "call.uni") {
+            in.expect("__assertfail");
+            in.skip_past(";");
+            return emit("__assertfail", instruction);
+        }
         read_list(in, ";", [&] { read_operand(in, instruction); });
-        if (opcode == "ret" || opcode == "ret.uni")
-            emit("bra", with(instruction, {return_label}));
-        else
-            emit(opcode, instruction);
+        emit(opcode, instruction);
+    } catch (Failure &failure) {
+        failure.why += ", at `" + statement + "`";
+        throw;
     }
 
     void read_registers(Cursor &in) {
@@ -338,10 +232,6 @@ private:
         const std::string &name = in.next();
         in.expect(":");
         kernel.registers[look_up(name).slot] = kernel.code.size();
-        if (in.accept(".branchtargets"))
-            read_list(in, ";", [&] {
-                scopes.back().branch_targets[name].push_back(look_up(in.next()).slot);
-            });
     }
 
     /* Labels may be used before they are defined. */
@@ -367,8 +257,10 @@ private:
                 read_registers(in);
             } else if (in.accept(".pragma") || first == ";") {
                 in.skip_past(";");
-            } else if (first == ".shared" || first == ".local" || first == ".param") {
+            } else if (first[0] == '.') {
                 Variable variable = read_variable(in);
+                if (variable.space == Space::global)
+                    unsupported("a global variable inside a kernel: " + variable.name);
                 scopes.back().names[variable.name] = define(variable);
                 in.expect(";");
             } else if (in.peek(1) == ":") {
@@ -378,15 +270,6 @@ private:
             }
         }
         scopes.pop_back();
-    }
-
-    void read_function(Cursor &in, const Scope &parameters) {
-        std::vector<Scope> callers = std::exchange(scopes, {parameters});
-        uint32_t callers_label = std::exchange(return_label, new_slot());
-        read_scope(in);
-        kernel.registers[return_label] = kernel.code.size();
-        return_label = callers_label;
-        scopes = std::move(callers);
     }
 
     void read_tuning(Cursor &in) {
@@ -399,56 +282,46 @@ private:
                 kernel.max_block = extent;
             else if (directive == ".reqntid")
                 kernel.required_block = extent;
-            else if (directive != ".minnctapersm" && directive != ".maxnreg")
+            else
                 unsupported("the directive " + directive);
         }
     }
 };
 
-/* A number, or the address of an earlier variable. Global addresses are generic ones too. */
-uint64_t read_initial_value(Cursor &in, const Module &module) {
-    if (in.at_number())
-        return in.number();
-    bool generic = in.accept("generic") && in.accept("(");
-    const std::string &name = in.next();
-    auto found = module.variables.find(name);
-    if (found == module.variables.end() || found->second.space != Space::global)
-        unsupported("the initial value " + name);
-    if (generic)
-        in.expect(")");
-    return found->second.address + (in.accept("+") ? in.number() : 0);
-}
-
 /* What has no initialiser is zero. */
-void initialise(Cursor &in, const Module &module, const Variable &variable, uint8_t *bytes) {
+void initialise(Cursor &in, const Variable &variable, uint8_t *bytes) {
     std::memset(bytes, 0, variable.size);
+    if (!in.accept("="))
+        return;
     size_t offset = 0;
-    auto read_element = [&] {
-        uint64_t value = read_initial_value(in, module);
+    in.expect("{");
+    read_list(in, "}", [&] {
+        uint64_t value = in.number();
         require(offset < variable.size, "an initialiser is too long", CUDA_ERROR_INVALID_PTX);
         std::memcpy(bytes + offset, &value, variable.element);
         offset += variable.element;
-    };
-    if (!in.accept("="))
-        return;
-    if (in.accept("{"))
-        read_list(in, "}", read_element);
-    else
-        read_element();
+    });
 }
 
-/* Nothing for a prototype. */
-std::optional<Function> read_definition(Cursor &in) {
-    Function function{};
-    function.results = read_parameters(in);
-    function.name = in.next();
-    function.parameters = read_parameters(in);
-    function.body = in;
-    while (!in.accept("{"))
-        if (in.next() == ";")
-            return std::nullopt;
+Entry read_entry(Cursor &in) {
+    Entry entry{in.next(), {}, {}};
+    if (in.accept("("))
+        read_list(in, ")", [&] { entry.parameters.push_back(read_variable(in)); });
+    entry.body = in;
+    while (in.next() != "{") {
+    }
     in.skip_past("}");
-    return function;
+    return entry;
+}
+
+/* Only the prototype of __assertfail. */
+void read_function(Cursor &in) {
+    if (in.accept("("))
+        in.skip_past(")");
+    const std::string &name = in.next();
+    if (name != "__assertfail")
+        unsupported("calls, such as that of " + name);
+    in.skip_past(";");
 }
 
 } // namespace
@@ -456,12 +329,12 @@ std::optional<Function> read_definition(Cursor &in) {
 std::vector<Kernel> parse_ptx(const std::string &text,
                               const std::function<Allocation &(size_t)> &allocate) {
     std::vector<std::string> tokens = tokenize(text);
-    Module module;
-    std::vector<Function> entries;
+    Variables variables;
+    std::vector<Entry> entries;
     for (Cursor in{&tokens, 0}; !in.done();) {
-        if (in.accept(".visible") || in.accept(".weak") || in.accept(".extern"))
+        if (in.accept(".visible") || in.accept(".extern"))
             continue;
-        if (in.accept(".version") || in.accept(".target") || in.accept(",")) {
+        if (in.accept(".version") || in.accept(".target")) {
             in.next();
         } else if (in.accept(".address_size")) {
             in.expect("64");
@@ -470,25 +343,23 @@ std::vector<Kernel> parse_ptx(const std::string &text,
             }
             in.skip_past("}");
         } else if (in.accept(".entry")) {
-            if (auto entry = read_definition(in))
-                entries.push_back(*entry);
+            entries.push_back(read_entry(in));
         } else if (in.accept(".func")) {
-            if (auto function = read_definition(in))
-                module.functions.emplace(function->name, *function);
+            read_function(in);
         } else {
             Variable variable = read_variable(in);
             if (variable.space == Space::global) {
                 Allocation &allocation = allocate(variable.size);
                 variable.address = allocation.address;
-                initialise(in, module, variable, allocation.bytes(variable.address));
+                initialise(in, variable, allocation.bytes(variable.address));
             }
             in.expect(";");
-            module.variables[variable.name] = variable;
+            variables[variable.name] = variable;
         }
     }
     std::vector<Kernel> kernels;
     kernels.reserve(entries.size());
-    for (const Function &entry : entries)
-        kernels.push_back(KernelBuilder(module).build(entry));
+    for (const Entry &entry : entries)
+        kernels.push_back(KernelBuilder(variables).build(entry));
     return kernels;
 }

@@ -1,11 +1,14 @@
-/* Decoded PTX, and the two things that the driver does with it. */
+/* Decoded PTX, and the two things that the driver does with it.
+ *
+ * The interpreter is frozen: it has what gpuwhy's kernels and tests compile to, and refuses the
+ * rest by name. Do not extend it. Write a test's kernel with what it has, or run the test on a GPU
+ * with the GPU kit (tests/gpu_kit). */
 #ifndef DOUBLE_PROGRAM_H
 #define DOUBLE_PROGRAM_H
 
 #include "address_space.h"
 
 #include <array>
-#include <cfenv>
 #include <functional>
 #include <map>
 #include <string>
@@ -27,10 +30,8 @@ struct Type {
 };
 
 enum class Space : uint8_t {
-    generic,
-    global,
+    global, /* Generic addresses too, since no other space can be converted to them. */
     shared,
-    local,
     param
 };
 
@@ -41,20 +42,17 @@ struct Instruction {
     void (*run)(const Instruction &, Thread &) = nullptr;
     /* Operands in PTX's order with vectors spread out, as slots of a thread's registers.
      * Constants, addresses of variables and labels have slots too. */
-    std::array<uint32_t, 9> slots{};
+    std::array<uint32_t, 5> slots{};
     uint32_t guard = 0;
-    uint32_t second_result = 0; /* The p of d|p. */
+    uint32_t second_result = 0; /* The p of a shuffle's d|p. */
     unsigned mode = 0;          /* Modifiers, as `run` wants them. */
     uint8_t operands = 0;
     bool guard_value = true;
     bool polls = false; /* Others may be waiting for this access, or this thread for theirs. */
-    bool flushes = false, saturates = false;
-    int rounding = FE_TONEAREST;
-    Space space = Space::generic;
+    Space space = Space::global;
     int64_t offset = 0; /* Of an address. */
     Type type;
-    Type source; /* Of cvt and the like. */
-    uint64_t (*combine)(const Type &, uint64_t, uint64_t) = nullptr;
+    Type source; /* Of cvt. */
     void (*finish)(const Instruction &, Thread &, const Meeting &) = nullptr;
 };
 
@@ -64,19 +62,11 @@ enum Slot : uint32_t {
     slot_ntid = 3,
     slot_ctaid = 6,
     slot_nctaid = 9,
-    slot_laneid = 12,
-    slot_warpid,
-    slot_lanemask_eq,
-    slot_lanemask_lt,
-    slot_lanemask_le,
-    slot_lanemask_gt,
-    slot_lanemask_ge,
-    slot_dynamic_smem_size,
-    slot_sink,
+    slot_sink = 12,
     fixed_slots
 };
 
-/* Shared, local and parameter addresses start here, so that 0 is never valid. */
+/* Shared and parameter addresses start here, so that 0 is never valid. */
 constexpr uint32_t window_start = 1024;
 
 using Extent = std::array<unsigned, 3>;
@@ -89,14 +79,13 @@ struct Parameter {
     size_t offset, size;
 };
 
-/* An entry, with the functions that it calls inlined. */
 struct Kernel {
     std::string name;
     std::vector<Instruction> code;
     std::vector<std::string> text;   /* Of each instruction, for messages. */
     std::vector<uint64_t> registers; /* As a thread starts. */
     std::vector<Parameter> parameters;
-    size_t parameter_bytes = 0, shared_bytes = 0, local_bytes = 0;
+    size_t parameter_bytes = 0, shared_bytes = 0;
     size_t dynamic_shared_offset = 0;
     Extent max_block{}, required_block{}; /* Zeros if there is no such directive. */
 };

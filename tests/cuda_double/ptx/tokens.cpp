@@ -32,8 +32,6 @@ std::vector<std::string> tokenize(const std::string &text) {
         std::string token = text.substr(at, end - at);
         if (token == ".loc" || token == ".file" || text.compare(at, 2, "//") == 0)
             end = past("\n");
-        else if (text.compare(at, 2, "/*") == 0)
-            end = past("*/");
         else
             tokens.push_back(std::move(token));
         at = end;
@@ -80,10 +78,9 @@ bool Cursor::at_number() const {
 uint64_t Cursor::number() {
     bool negative = accept("-");
     const std::string &token = next();
-    bool floating = token.size() > 2 && token[0] == '0' && std::strchr("fFdD", token[1]);
     char *end;
-    uint64_t value = std::strtoull(token.c_str() + (floating ? 2 : 0), &end, floating ? 16 : 0);
-    if ((*end && std::strcmp(end, "U") != 0) || (floating && negative))
+    uint64_t value = std::strtoull(token.c_str(), &end, 0);
+    if (*end && std::strcmp(end, "U") != 0)
         unsupported("the number `" + token + "`");
     return negative ? -value : value;
 }

@@ -21,7 +21,6 @@ struct Cursor {
     /* Moves past `last`, and past anything in braces on the way. */
     void skip_past(const char *last);
     bool at_number() const;
-    /* An integer, or the bits of a float. */
     uint64_t number();
     /* The text from here to the end of the statement. */
     std::string statement() const;

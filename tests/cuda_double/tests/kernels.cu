@@ -13,7 +13,7 @@ KERNEL positions(u32 *out) {
 }
 
 /* Reverses each block's vectors through static shared memory, and rotates them through dynamic. */
-KERNEL __launch_bounds__(64) rearrange(const uint4 *__restrict__ in, uint4 *out, bool waits) {
+KERNEL __launch_bounds__(64) rearrange(const uint4 *in, uint4 *out, bool waits) {
     __shared__ uint4 fixed[64];
     extern __shared__ uint4 sized[];
     u32 t = threadIdx.x, first = blockIdx.x * 64;
@@ -26,67 +26,33 @@ KERNEL __launch_bounds__(64) rearrange(const uint4 *__restrict__ in, uint4 *out,
 }
 
 struct Row {
-    short values[6];
+    short value;
     signed char bias;
+    u64 wide;
 };
 
-__constant__ u32 primes[] = {2, 3, 5, 7};
-__device__ const u32 *later_primes = primes + 1;
+__device__ u32 primes[] = {2, 3, 5, 7};
+__device__ u32 zeros[4];
 
-__device__ __noinline__ Row bumped(Row row, u32 at) {
-    row.values[at] += row.bias;
-    return row;
-}
-
-/* It is given local, shared and global memory. */
-__device__ __noinline__ int sum(const int *values, u32 count) {
-    int total = 0;
-    for (u32 i = 0; i < count; i++)
-        total += values[i];
-    return total;
-}
-
-KERNEL calls(Row row, const int *in, int *out) {
-    __shared__ int staged[16];
-    int squares[16];
-    u32 t = threadIdx.x;
-    for (u32 i = 0; i < 16; i++)
-        squares[(i + t) % 16] = in[i] * in[i];
-    staged[t] = -in[t];
-    __syncthreads();
-    out += 6 * t;
-    out[0] = sum(squares, t + 1);
-    out[1] = sum(staged, t);
-    out[2] = sum(in, t);
-    out[3] = bumped(row, t % 6).values[t % 3];
-    out[4] = row.values[t % 6];
-    out[5] = primes[t % 4] * later_primes[t % 3];
+KERNEL variables(Row row, u64 *out) {
+    out[threadIdx.x] = row.wide + row.value * primes[threadIdx.x] + row.bias + zeros[threadIdx.x];
 }
 
 KERNEL warps(const u32 *in, u32 *out) {
     u32 own = in[threadIdx.x], lane = threadIdx.x % 32;
-    out += 12 * threadIdx.x;
-    out[0] = __shfl_sync(ALL_LANES, own, 5, 8);
-    out[1] = __shfl_up_sync(ALL_LANES, own, 3);
-    out[2] = __shfl_down_sync(ALL_LANES, own, 3, 16);
-    out[3] = __shfl_xor_sync(ALL_LANES, (u64)own << 32, 9) >> 32;
-    u32 odd = out[4] = __ballot_sync(ALL_LANES, own & 1);
-    out[5] = __any_sync(ALL_LANES, lane == 7) + 2 * __all_sync(ALL_LANES, lane != 7);
-    out[6] = __match_any_sync(ALL_LANES, own % 4);
+    out += 6 * threadIdx.x;
+    out[0] = __shfl_up_sync(ALL_LANES, own, 3);
+    out[1] = __shfl_up_sync(ALL_LANES, own, 3, 16);
+    out[2] = __shfl_xor_sync(ALL_LANES, (u64)own << 32, 9) >> 32;
+    u32 odd = out[3] = __ballot_sync(ALL_LANES, own & 1);
+    out[4] = __any_sync(ALL_LANES, lane == 7) + 2 * __any_sync(ALL_LANES, own == 0);
     if (own & 1)
-        out[7] = __shfl_sync(odd, own, __ffs(odd) - 1);
+        out[5] = __any_sync(odd, own % 2 == 0);
     else
-        out[7] = __ballot_sync(~odd, true);
-    __syncwarp();
-#if __CUDA_ARCH__ >= 800
-    out[8] = __reduce_add_sync(ALL_LANES, own);
-    out[9] = __reduce_min_sync(ALL_LANES, (int)own);
-#endif
-    out[10] = __syncthreads_count(own & 1);
-    out[11] = __syncthreads_or(lane == 7) + 2 * __syncthreads_and(lane != 7);
+        out[5] = __ballot_sync(~odd, true);
 }
 
-KERNEL atomics(u64 *wide, u32 *narrow, float *real) {
+KERNEL atomics(u64 *wide, u32 *narrow) {
     __shared__ u32 arrived;
     u32 i = blockIdx.x * blockDim.x + threadIdx.x;
     if (threadIdx.x == 0)
@@ -95,15 +61,11 @@ KERNEL atomics(u64 *wide, u32 *narrow, float *real) {
     if (atomicAdd(&arrived, 1) == blockDim.x - 1)
         atomicAdd(&narrow[0], 1);
     atomicMin((int *)&narrow[1], 5 - (int)i);
-    atomicOr(&narrow[2], 1U << i % 31);
-    atomicInc(&narrow[3], 99);
     atomicMax(wide, (u64)i << 32);
-    atomicAdd(real, 0.5f);
-    while (atomicCAS(&narrow[4], 0, 1))
-        __nanosleep(20);
-    ((volatile u32 *)narrow)[5] += 1;
-    __threadfence();
-    atomicExch(&narrow[4], 0);
+    while (atomicCAS(&narrow[2], 0, 1)) {
+    }
+    ((volatile u32 *)narrow)[3] += 1;
+    ((volatile u32 *)narrow)[2] = 0;
 }
 
 enum {
@@ -120,17 +82,15 @@ __device__ void publish(Tile *tile, u32 state, u32 sum, bool too_early) {
     if (too_early)
         *(volatile u32 *)&tile->state = state;
     *(volatile u32 *)&tile->sums[state] = sum;
-    asm volatile("st.release.gpu.u32 [%0], %1;" ::"l"(&tile->state), "r"(state) : "memory");
+    *(volatile u32 *)&tile->state = state;
 }
 
 __device__ u32 look_back(Tile *tiles, u32 own) {
     u32 before = 0;
     for (u32 state = EMPTY; own > 0 && state != PREFIX;) {
         Tile *tile = &tiles[own - 1];
-        asm volatile("ld.acquire.gpu.u32 %0, [%1];" : "=r"(state) : "l"(&tile->state) : "memory");
-        if (state == EMPTY) {
-            __nanosleep(20);
-        } else {
+        state = *(volatile u32 *)&tile->state;
+        if (state != EMPTY) {
             before += *(volatile u32 *)&tile->sums[state];
             own--;
         }
@@ -168,18 +128,8 @@ KERNEL store_shared(char *, int offset) {
     *(volatile u32 *)(space + offset) = 1;
 }
 
-KERNEL load_local(char *bytes, int offset) {
-    volatile char own[16] = {};
-    *bytes = own[offset];
-}
-
 KERNEL asserts(char *, int holds) {
     assert(holds);
-}
-
-KERNEL traps(char *, int holds) {
-    if (!holds)
-        __trap();
 }
 
 KERNEL waits_for_a_lane(char *bytes, int lane) {

@@ -12,13 +12,14 @@ typedef int16_t s16;
 typedef long long s64;
 
 /* Rows are X(on the device, on the host), or SAME(on both). x and y have 64 bits, a, b and c 32.
- * f and g are floats, and d is a double. */
+ * f is a float with the bits of a. */
 /* clang-format off */
 #define ROWS(X, SAME) \
     SAME(a + b * c) \
     SAME(x - y * c) \
-    SAME((u64)a * b + x) \
-    SAME((u64)((s64)(int)a * (int)b) + y) \
+    SAME(-x) \
+    SAME((u64)a * b ^ x) \
+    SAME((u64)((s64)(int)a * (int)b) ^ y) \
     SAME(b ? a / b + a % b : 0) \
     SAME(y ? x / y ^ x % y : 0) \
     SAME((int)b > 0 ? (int)a / (int)b ^ (int)a % (int)b : 0) \
@@ -35,63 +36,26 @@ typedef long long s64;
     SAME((a < b) + 2 * ((int)a <= (int)c) + 4 * (x > y) + 8 * ((s64)x >= (s64)y)) \
     X(min((int)a, (int)b), (int)a < (int)b ? (int)a : (int)b) \
     X(max(x, y), x > y ? x : y) \
-    X(abs((int)(a | 1)), abs((int)(a | 1))) \
     X(__umulhi(a, b), (u64)a * b >> 32) \
     X(__mulhi(a, b), (s64)(int)a * (int)b >> 32) \
     X(__umul64hi(x, y), (unsigned __int128)x * y >> 64) \
     X(__mul64hi(x, y), (__int128)(s64)x * (s64)y >> 64) \
-    X(__umul24(a, b), (a & 0xffffff) * (b & 0xffffff)) \
-    X(__usad(a, b, c), (a > b ? a - b : b - a) + c) \
     X(__popc(a) + 64 * __popcll(x), __builtin_popcount(a) + 64 * __builtin_popcountll(x)) \
-    X(__clz(a), a ? __builtin_clz(a) : 32) \
-    X(__clzll(x), x ? __builtin_clzll(x) : 64) \
     X(__ffs(a), __builtin_ffs((int)a)) \
-    X(__ffsll(x), __builtin_ffsll((s64)x)) \
     X(__brev(a), reversed(a) >> 32) \
     X(__brevll(x), reversed(x)) \
-    X(__fns(a, 0, 2), (u32)(__builtin_ffs((int)(a & (a - 1))) - 1)) \
-    X(__fns(a, 31, -1), a ? 31U - (u32)__builtin_clz(a) : ~0U) \
     X(__byte_perm(a, b, c), permuted((u64)b << 32 | a, c)) \
-    X(__funnelshift_l(a, b, c), ((u64)b << 32 | a) << (c & 31) >> 32) \
-    X(__funnelshift_rc(a, b, c), (u32)(((u64)b << 32 | a) >> (c < 32 ? c : 32))) \
-    X(__dp4a(a, b, c), dot(a, b, false) + c) \
-    X((u32)__dp4a((int)a, (int)b, (int)c), dot(a, b, true) + c) \
-    X(__dp2a_hi(a, b, c), (a & 0xffff) * (b >> 16 & 0xff) + (a >> 16) * (b >> 24) + c) \
-    X(__vcmpne4(a & b & c, 0), nonzero_bytes(a & b & c)) \
-    X(PTX("bfind.u32 %0, %1;"), a ? 31U - (u32)__builtin_clz(a) : ~0U) \
-    X(PTX("lop3.b32 %0, %1, %2, %3, 0xca;"), (a & b) | (~a & c)) \
-    X(PTX("bfe.u32 %0, %1, 5, 9;"), a >> 5 & 511) \
-    X(PTX("bfe.s32 %0, %1, 5, 9;"), (u32)((int)(a << 18) >> 23)) \
+    X(b ? PTX("rem.u32 %0, %1, %2;") : 0, b ? a % b : 0) \
     X(PTX("bfi.b32 %0, %1, %2, 28, 9;"), a << 28 | (b & 0xfffffff)) \
     X(PTX("prmt.b32 %0, %1, %2, 0x8888;"), a & 0x80 ? ~0U : 0) \
     X(PTX("shr.u32 %0, %1, %2;"), b < 32 ? a >> b : 0) \
     X(PTX("shl.b32 %0, %1, %2;"), b < 32 ? a << b : 0) \
-    X(PTX("{ .reg .u32 t; add.cc.u32 t, %1, %2; addc.u32 %0, %3, 0; }"), c + (a + b < a)) \
-    X(PTX("{ .reg .u32 t; sub.cc.u32 t, %1, %2; subc.u32 %0, %3, 0; }"), c - (a < b)) \
-    SAME(bits(f + g)) \
-    SAME(bits(f * g)) \
-    SAME(bits(g != 0 ? f / g : 0)) \
-    SAME(bits(fmaf(f, g, f))) \
-    SAME(bits(sqrtf(fabsf(f)))) \
-    SAME(bits(fminf(f, g) - floorf(g))) \
-    SAME(bits((float)x)) \
-    SAME(bits((float)(d / 3))) \
-    SAME((s64)(d * 0.001)) \
-    SAME((int)f) \
-    SAME((f < g) + 2 * (d >= f)) \
-    X(bits(__saturatef(f)), bits(f > 1 ? 1 : f > 0 ? f : 0)) \
-    X(__float2int_rn(f), lrintf(f)) \
-    X(__float2uint_rz(f), f > 0 ? (u32)f : 0) \
-    X((u64)__uint2float_rz(a), a >> 24 ? a & ~0U << (8 - __builtin_clz(a)) : a) \
-    X(bits(__fadd_ru(1, fabsf(f) * 1e-20f)), bits(f != 0 ? nextafterf(1, 2) : 1)) \
-    X(fabsf(logf(expf(f / 1e5f)) - f / 1e5f) < 1e-5f, 1) \
-    X(fabs(exp(log(fabs(d) + 1)) / (fabs(d) + 1) - 1) < 1e-13, 1)
+    X(__float2int_rz(f), truncated(f))
 
 #define OPERANDS \
     u64 x = in[0], y = in[1]; \
     u32 a = (u32)x, b = (u32)y, c = (u32)in[2]; \
-    float f = (float)(int)a / 4096, g = (float)(int)b / 65536; \
-    double d = (double)(s64)x;
+    float f = float_of(a);
 /* clang-format on */
 
 #define QUOTED(...) #__VA_ARGS__
@@ -110,7 +74,7 @@ static const char source[] =
     "typedef unsigned char u8; typedef unsigned short u16; typedef unsigned u32;\n"
     "typedef signed char s8; typedef short s16; typedef long long s64;\n"
     "typedef unsigned long long u64;\n"
-    "#define bits __float_as_uint\n"
+    "#define float_of __uint_as_float\n"
     "#define PTX(text) [&] { u32 r; asm(text : \"=r\"(r) : \"r\"(a), \"r\"(b), \"r\"(c)); "
     "return r; }()\n"
     "extern \"C\" __global__ void evaluate(const u64 *in, u64 *out, u32 rows) {\n"
@@ -118,10 +82,17 @@ static const char source[] =
     EXPANDED(OPERANDS) ROWS(ON_DEVICE, SAME_ON_DEVICE) "}\n";
 /* clang-format on */
 
-static u32 bits(float value) {
-    u32 result;
-    memcpy(&result, &value, sizeof result);
+static float float_of(u32 bits) {
+    float result;
+    memcpy(&result, &bits, sizeof result);
     return result;
+}
+
+static int truncated(float value) {
+    return isnan(value)       ? 0
+           : value >= 0x1p31F ? INT32_MAX
+           : value < -0x1p31F ? INT32_MIN
+                              : (int)value;
 }
 
 static u64 reversed(u64 value) {
@@ -135,20 +106,6 @@ static u32 permuted(u64 bytes, u32 selectors) {
     u32 result = 0;
     for (int i = 0; i < 4; i++)
         result |= (u32)(u8)(bytes >> (selectors >> 4 * i & 7) * 8) << 8 * i;
-    return result;
-}
-
-static u32 dot(u32 a, u32 b, bool is_signed) {
-    int sum = 0;
-    for (int i = 0; i < 32; i += 8)
-        sum += is_signed ? (s8)(a >> i) * (s8)(b >> i) : (u8)(a >> i) * (u8)(b >> i);
-    return (u32)sum;
-}
-
-static u32 nonzero_bytes(u32 word) {
-    u32 result = 0;
-    for (u32 byte = 0xff; byte; byte <<= 8)
-        result |= word & byte ? byte : 0;
     return result;
 }
 

@@ -242,6 +242,15 @@ TEST(a_launch_keeps_within_the_limits) {
     assert_success(run(kernel, 1, 1024, shared, arguments));
 }
 
+TEST(a_launch_has_the_block_that_its_kernel_requires) {
+    start(defaults);
+    CUfunction kernel =
+        load(".version 7.0\n.target sm_80\n.entry kernel() .reqntid 8 {}", "kernel");
+    assert_success(run(kernel, 1, 8, 0, NULL));
+    assert_violates(cuLaunchKernel(kernel, 1, 1, 1, 4, 2, 1, 0, NULL, NULL, NULL),
+                    CUDA_ERROR_INVALID_VALUE);
+}
+
 TEST(only_resident_blocks_can_be_waited_for) {
     start((cuda_double_config){.resident_blocks = 3});
     CUfunction kernel = load(PTX(".reg .pred %p;\n"
@@ -257,20 +266,48 @@ TEST(only_resident_blocks_can_be_waited_for) {
                     CUDA_ERROR_LAUNCH_TIMEOUT);
 }
 
-TEST(what_the_interpreter_does_not_know_is_refused) {
-    const char *const unknown[] = {
-        PTX("frobnicate.u32 %r1, %r1;"),
-        PTX("add.sat.s32 %r1, %r1, 1;"),
-        PTX("ld.mmio.global.u32 %r1, [%rd1];"),
-        PTX("mov.u32 %r1, %pm0;"),
-        PTX("bar.sync 1, 64;"),
-        PTX("call elsewhere;"),
-        PTX("{"),
+TEST(what_the_interpreter_lacks_is_refused_by_name) {
+    const struct {
+        const char *ptx, *named;
+    } unknown[] = {
+        {PTX("frobnicate.u32 %r1, %r1;"), "frobnicate.u32"},
+        {PTX("add.sat.s32 %r1, %r1, 1;"), "add.sat.s32"},
+        {PTX("add.f32 %r1, %r1, %r1;"), "add.f32"},
+        {PTX("mov.f32 %r1, 0f3F800000;"), "0f3F800000"},
+        {PTX("setp.lt.f32 %r0, %r1, %r1;"), "setp.lt.f32"},
+        {PTX("setp.lt.u32 %r0|%r1, %r1, 1;"), "setp.lt.u32"},
+        {PTX("cvt.rzi.u32.f32 %r1, %r1;"), "cvt.rzi.u32.f32"},
+        {PTX("cvt.f64.f32 %rd1, %r1;"), "cvt.f64.f32"},
+        {PTX("cvta.shared.u64 %rd1, %rd1;"), "cvta.shared.u64"},
+        {PTX("atom.global.add.f32 %r1, [%rd1], %r1;"), "atom.global.add.f32"},
+        {PTX("atom.global.exch.b32 %r1, [%rd1], %r1;"), "atom.global.exch.b32"},
+        {PTX("ld.mmio.global.u32 %r1, [%rd1];"), "ld.mmio.global.u32"},
+        {PTX("ld.global.L2::64B.u32 %r1, [%rd1];"), "ld.global.L2::64B.u32"},
+        {PTX("shfl.sync.down.b32 %r1, %r1, 1, 31, -1;"), "shfl.sync.down.b32"},
+        {PTX("mov.u32 %r1, %pm0;"), "%pm0"},
+        {PTX("bar.sync 1, 64;"), "bar.sync 1, 64"},
+        {PTX("call.uni elsewhere;"), "elsewhere"},
+        {PTX(".local .b8 array[16];"), ".local"},
+        {PTX("") ".func (.param .b32 result) helper() { ret; }", "helper"},
     };
     CUmodule module;
+    for (size_t i = 0; i < COUNT_OF(unknown); i++) {
+        start(defaults);
+        assert_violates(cuModuleLoadData(&module, unknown[i].ptx), CUDA_ERROR_INVALID_PTX);
+        assert_int_equal(cuda_double_live().modules, 0);
+#if CUDA_VERSION >= 12090
+        char text[1024];
+        assert_success(cuLogsDumpToMemory(NULL, text, &(size_t){sizeof text}, 0));
+        assert_contains(text, "the PTX interpreter is frozen");
+        assert_contains(text, unknown[i].named);
+#endif
+    }
+}
+
+TEST(what_is_not_whole_ptx_is_refused) {
+    CUmodule module;
     start(defaults);
-    for (size_t i = 0; i < COUNT_OF(unknown); i++)
-        assert_violates(cuModuleLoadData(&module, unknown[i]), CUDA_ERROR_INVALID_PTX);
+    assert_violates(cuModuleLoadData(&module, PTX("{")), CUDA_ERROR_INVALID_PTX);
     assert_violates(cuModuleLoadData(&module, "text"), CUDA_ERROR_INVALID_IMAGE);
     assert_int_equal(cuda_double_live().modules, 0);
 }
@@ -374,8 +411,10 @@ int main(void) {
         cmocka_unit_test(an_unsafe_call_invalidates_a_capture_unless_the_thread_is_relaxed),
         cmocka_unit_test(bad_copies_and_early_frees_are_violations),
         cmocka_unit_test(a_launch_keeps_within_the_limits),
+        cmocka_unit_test(a_launch_has_the_block_that_its_kernel_requires),
         cmocka_unit_test(only_resident_blocks_can_be_waited_for),
-        cmocka_unit_test(what_the_interpreter_does_not_know_is_refused),
+        cmocka_unit_test(what_the_interpreter_lacks_is_refused_by_name),
+        cmocka_unit_test(what_is_not_whole_ptx_is_refused),
         cmocka_unit_test(ptx_that_is_too_new_is_refused),
         cmocka_unit_test(the_planned_call_fails_once_and_does_nothing),
         cmocka_unit_test(only_an_assertion_ends_with_its_context),

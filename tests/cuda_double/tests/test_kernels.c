@@ -1,4 +1,4 @@
-/* Runs kernels.cu: memory, calls, warps, atomics, scheduling and faults. */
+/* Runs kernels.cu: memory, warps, atomics, scheduling and faults. */
 #include "targets.h"
 
 static CUfunction start_kernel(const char *name, unsigned seed) {
@@ -61,86 +61,57 @@ TEST(a_cubin_loads_only_in_its_own_family) {
     assert_success(cuModuleLoadData(&module, built.ptx));
 }
 
-TEST(calls_take_structs_and_pointers_to_any_memory) {
+TEST(a_kernel_reads_a_struct_and_the_variables_of_its_module) {
     struct {
-        short values[6];
+        short value;
         signed char bias;
-    } row = {{-1, 20, -300, 4000, 5, 6}, -7};
-    const int primes[] = {2, 3, 5, 7};
-    int in[16], out[16][6];
-    for (int i = 0; i < 16; i++)
-        in[i] = 3 * i - 11;
-    CUfunction kernel = start_kernel("calls", 0);
-    CUdeviceptr from = upload(in, sizeof in), to = allocate(sizeof out);
-    assert_success(run(kernel, 1, 16, 0, (void *[]){&row, &from, &to}));
+        uint64_t wide;
+    } row = {300, -7, 1ULL << 40};
+    const uint64_t primes[] = {2, 3, 5, 7};
+    uint64_t out[4];
+    CUfunction kernel = start_kernel("variables", 0);
+    CUdeviceptr to = allocate(sizeof out);
+    assert_success(run(kernel, 1, 4, 0, (void *[]){&row, &to}));
     download(out, to, sizeof out);
-    for (int t = 0, sum = 0; t < 16; sum += in[t++]) {
-        int squares = 0;
-        for (int i = 0; i <= t; i++)
-            squares += in[(i + 16 - t) % 16] * in[(i + 16 - t) % 16];
-        const int wanted[] = {squares,
-                              -sum,
-                              sum,
-                              row.values[t % 3] + (t % 6 < 3 ? row.bias : 0),
-                              row.values[t % 6],
-                              primes[t % 4] * primes[1 + t % 3]};
-        assert_memory_equal(out[t], wanted, sizeof wanted);
-    }
+    for (size_t t = 0; t < 4; t++)
+        assert_int_equal(out[t], row.wide + 300 * primes[t] - 7);
 }
 
 static void check_lane(const uint32_t *warp, unsigned lane, const uint32_t *out) {
-    uint32_t odd = 0, same = 0, sum = 0;
-    int32_t least = INT32_MAX;
-    for (unsigned i = 0; i < 32; i++) {
+    uint32_t odd = 0;
+    for (unsigned i = 0; i < 32; i++)
         odd |= (warp[i] & 1) << i;
-        same |= (uint32_t)(warp[i] % 4 == warp[lane] % 4) << i;
-        sum += warp[i];
-        least = (int32_t)warp[i] < least ? (int32_t)warp[i] : least;
-    }
-    assert_int_equal(out[0], warp[lane / 8 * 8 + 5]);
-    assert_int_equal(out[1], warp[lane >= 3 ? lane - 3 : lane]);
-    assert_int_equal(out[2], warp[lane % 16 < 13 ? lane + 3 : lane]);
-    assert_int_equal(out[3], warp[lane ^ 9]);
-    assert_int_equal(out[4], odd);
-    assert_int_equal(out[5], 1);
-    assert_int_equal(out[6], same);
-    assert_int_equal(out[7], warp[lane] & 1 ? warp[__builtin_ctz(odd)] : ~odd);
-    if (built.capability >= 80) {
-        assert_int_equal(out[8], sum);
-        assert_int_equal(out[9], (uint32_t)least);
-    }
+    assert_int_equal(out[0], warp[lane >= 3 ? lane - 3 : lane]);
+    assert_int_equal(out[1], warp[lane % 16 >= 3 ? lane - 3 : lane]);
+    assert_int_equal(out[2], warp[lane ^ 9]);
+    assert_int_equal(out[3], odd);
+    assert_int_equal(out[4], 1);
+    assert_int_equal(out[5], warp[lane] & 1 ? 0 : ~odd);
 }
 
-TEST(lanes_and_warps_exchange_values) {
-    uint32_t in[96], out[96][12], odd = 0;
+TEST(lanes_exchange_values) {
+    uint32_t in[96], out[96][6];
     fill_randomly(in, COUNT_OF(in));
     CUfunction kernel = start_kernel("warps", 0);
     CUdeviceptr from = upload(in, sizeof in), to = allocate(sizeof out);
     assert_success(run(kernel, 1, 96, 0, (void *[]){&from, &to}));
     download(out, to, sizeof out);
     for (unsigned t = 0; t < 96; t++)
-        odd += in[t] & 1;
-    for (unsigned t = 0; t < 96; t++) {
         check_lane(in + t / 32 * 32, t % 32, out[t]);
-        assert_int_equal(out[t][10], odd);
-        assert_int_equal(out[t][11], 1);
-    }
 }
 
 TEST(atomics_lose_no_update_and_make_a_lock) {
     struct {
         uint64_t wide;
-        uint32_t narrow[6];
-        float real;
+        uint32_t narrow[4];
     } all = {0};
     CUfunction kernel = start_kernel("atomics", 0);
-    CUdeviceptr wide = upload(&all, sizeof all), narrow = wide + 8, real = wide + 32;
-    assert_success(run(kernel, 3, 50, 0, (void *[]){&wide, &narrow, &real}));
+    CUdeviceptr wide = upload(&all, sizeof all), narrow = wide + 8;
+    assert_success(run(kernel, 3, 50, 0, (void *[]){&wide, &narrow}));
     download(&all, wide, sizeof all);
-    const uint32_t wanted[] = {3, (uint32_t)-144, 0x7fffffff, 50, 0, 150};
+    const uint32_t wanted[] = {3, (uint32_t)-144, 0, 150};
     assert_memory_equal(all.narrow, wanted, sizeof wanted);
     assert_int_equal(all.wide, 149ULL << 32);
-    assert_true(all.real == 75);
 }
 
 /* How many of the sums are wrong. */
@@ -185,9 +156,7 @@ TEST(each_fault_has_its_status_and_is_sticky) {
         {"store_global", 4, 2, CUDA_ERROR_MISALIGNED_ADDRESS},
         {"store_shared", 12, 16, CUDA_ERROR_ILLEGAL_ADDRESS},
         {"store_shared", 4, 1, CUDA_ERROR_MISALIGNED_ADDRESS},
-        {"load_local", 15, 16, CUDA_ERROR_ILLEGAL_ADDRESS},
         {"asserts", 1, 0, CUDA_ERROR_ASSERT},
-        {"traps", 1, 0, CUDA_ERROR_LAUNCH_FAILED},
     };
     for (size_t i = 0; i < COUNT_OF(faults); i++) {
         CUfunction kernel = start_kernel(faults[i].kernel, 0);
@@ -237,8 +206,8 @@ int main(void) {
         cmocka_unit_test(a_missing_barrier_shows),
         cmocka_unit_test(a_function_has_the_limits_that_it_declares),
         cmocka_unit_test(a_cubin_loads_only_in_its_own_family),
-        cmocka_unit_test(calls_take_structs_and_pointers_to_any_memory),
-        cmocka_unit_test(lanes_and_warps_exchange_values),
+        cmocka_unit_test(a_kernel_reads_a_struct_and_the_variables_of_its_module),
+        cmocka_unit_test(lanes_exchange_values),
         cmocka_unit_test(atomics_lose_no_update_and_make_a_lock),
         cmocka_unit_test(a_look_back_scan_finishes_under_any_seed),
         cmocka_unit_test(a_race_between_blocks_shows_and_follows_the_seed),
