@@ -1,2 +1,2 @@
-target_sources(gpuwhy_objects PRIVATE files.c near.c)
+target_sources(gpuwhy_objects PRIVATE files.c near.c setting.c)
 target_sources(gpuwhy_internal PRIVATE child.c proc.c)

@@ -2,8 +2,8 @@
 #include "catalog/apis.h"
 #include "cli/cli.h"
 
-#include "device/settings.h"
 #include "error/status.h"
+#include "inject/memory_limit.h"
 #include "rules/rule.h"
 #include "run/descriptors.h"
 #include "run/fresh_start.h"
@@ -80,10 +80,9 @@ static gw_status add_injections(gwi_plan *plan, const char *specs) {
 }
 
 static bool set_memory_limit(gwi_orders *orders, const char *size) {
-    orders->limits_memory = gwi_parse_size(size, 0, &orders->memory_bytes) &&
-                            gwi_parse_size(size, GWI_WHOLE_SHARE, &orders->memory_share);
-    orders->memory_share -= orders->memory_bytes;
-    return orders->limits_memory;
+    uint64_t bytes;
+    orders->memory_limit = gwi_trimmed(size);
+    return gwi_parse_size(size, 0, &bytes);
 }
 
 static error_t parse_flag(int key, char *argument, struct argp_state *state) {

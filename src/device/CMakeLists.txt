@@ -1,7 +1,7 @@
 embed(kernel_h ${PROJECT_SOURCE_DIR}/include/gpuwhy/kernel.h)
 target_sources(gpuwhy_objects PRIVATE
-    backend.c buffer.c choose.c cpu.c device.c fault.c history.c index_report.c inject.c launch.c
-    list.c native.c program.c settings.c source.c)
+    arguments.c backend.c buffer.c choose.c cpu.c device.c fault.c history.c index_report.c inject.c launch.c
+    list.c native.c program.c settings.c shape.c source.c)
 
 if(GPUWHY_OPENCL)
   target_compile_definitions(gpuwhy_objects PRIVATE GPUWHY_OPENCL)

@@ -1,7 +1,7 @@
 /* What the back ends share. */
 #include "device/backend.h"
 
-#include "error/status.h"
+#include "rules/rule.h"
 #include "rules/setup.h"
 
 #include <stdlib.h>
@@ -10,6 +10,13 @@
 gw_status gwi_no_host_memory(const char *purpose, size_t size) {
     return gw_set_requested(gwi_fail(GW_OUT_OF_MEMORY, "the host has no memory for %s", purpose),
                             size);
+}
+
+gw_status gwi_foreign_handle(const char *role, const char *maker) {
+    return gwi_fix(gwi_broke_as(GW_API_GPUWHY, GW_DIFFERENT_DEVICES, GWI_RULE_SAME_CONTEXT,
+                                "%s belongs to another context than the device's", role),
+                   "make it with `%s` in the device's context, or adopt the context that it has",
+                   maker);
 }
 
 gw_status gwi_require_symbols(const gwi_library *library, size_t count) {

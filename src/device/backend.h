@@ -87,6 +87,9 @@ static inline gw_status gwi_called(gw_api api, int32_t code, const char *functio
 /* GW_OUT_OF_MEMORY for the host's heap. */
 GW_COLD_ gw_status gwi_no_host_memory(const char *purpose, size_t size);
 
+/* A native handle of another context than the device's. `maker` is the call that makes one. */
+GW_COLD_ gw_status gwi_foreign_handle(const char *role, const char *maker);
+
 /* Fails if a library that has loaded lacks one of the first `count` functions of its table. */
 gw_status gwi_require_symbols(const gwi_library *library, size_t count);
 

@@ -1,9 +1,11 @@
 #include "device/buffer.h"
 
+#include "base/numbers.h"
 #include "device/device.h"
 #include "error/platform.h"
 #include "error/retry.h"
-#include "error/status.h"
+#include "inject/memory_limit.h"
+#include "rules/rule.h"
 #include "vendor/cuda.h"
 
 #include <stdlib.h>
@@ -45,12 +47,32 @@ gw_status gwi_allocate_uncounted(gw_device *device, size_t size, gw_buffer **buf
     return status;
 }
 
+static gw_status check_size(const gw_device *device, uint64_t size) {
+    const gw_device_info *info = &device->listing.info;
+    gwi_budget budget = {GW_API_GPUWHY, info->id, device->memory_used, device->memory_limit};
+    if (size > budget.limit) {
+        gw_status status =
+            gwi_broke(GWI_RULE_MEMORY_LIMIT_REQUEST,
+                      "one buffer of %" PRIu64 " byte%s is larger than the limit of %" PRIu64
+                      " that is set for %s",
+                      size, gwi_plural(size), budget.limit, info->id);
+        gw_set_fact_uint(gw_set_fact_uint(status, "requested", size), "max", budget.limit);
+        return gwi_fix(status,
+                       "work in parts of at most %" PRIu64 " byte%s, or raise the limit to %" PRIu64
+                       " with GPUWHY_MEMORY_LIMIT or gw_device_set_memory_limit",
+                       budget.limit, gwi_plural(budget.limit), size);
+    }
+    /* The others have no limit but the memory that is free, which their allocators know best. */
+    if (info->backend == GW_BACKEND_OPENCL && size > info->max_allocation)
+        return gwi_add_why(gwi_check_buffer_size(size, info->max_allocation), "the device is %s",
+                           info->id);
+    bool fits = budget.limit == GW_NO_LIMIT || size <= gwi_bytes_left(budget);
+    return fits ? gw_ok() : gwi_over_budget(budget, size);
+}
+
 static gw_status allocate_once(gw_device *device, size_t size, gw_buffer **buffer) {
     GWI_TRY(gwi_begin(device));
-    const gw_device_info *info = &device->listing.info;
-    gw_status status = gwi_check_allocation(info, size, device->memory_limit);
-    if (!gw_failed(status))
-        status = gwi_check_budget(info, size, device->memory_used, device->memory_limit);
+    gw_status status = check_size(device, size);
     if (!gw_failed(status))
         status = gwi_allocate_uncounted(device, size, buffer);
     if (!gw_failed(status))

@@ -3,9 +3,9 @@
 
 #include "base/ascii.h"
 #include "base/numbers.h"
+#include "base/setting.h"
 #include "device/backend.h"
 #include "device/list.h"
-#include "device/settings.h"
 #include "error/text.h"
 #include "rules/rule.h"
 

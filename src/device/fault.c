@@ -50,7 +50,7 @@ static bool may_follow_a_fault(gw_status status) {
 }
 
 gw_status gwi_note_failure(gw_device *device, gw_status failure) {
-    bool lost = may_follow_a_fault(failure) && device->history.launches > 0 &&
+    bool lost = may_follow_a_fault(failure) && device->history.launched.total > 0 &&
                 !gw_failed(device->fault) && !is_explained(failure) &&
                 queue_is_lost(device, failure);
     return note(device, failure, lost || is_asynchronous(failure), lost || gwi_poisons(failure));
@@ -74,7 +74,7 @@ gw_status gwi_note_failed_wait(gw_device *device, gw_status failure) {
     bool lost = queue_is_lost(device, failure);
     bool may_be_fault = lost || gw_class_of(failure) == GW_CLASS_OUT_OF_RESOURCES;
     return note(device, failure,
-                is_asynchronous(failure) || (may_be_fault && device->history.launches > 0),
+                is_asynchronous(failure) || (may_be_fault && device->history.launched.total > 0),
                 lost || gwi_poisons(failure));
 }
 
@@ -87,5 +87,5 @@ gw_status gwi_echo_fault(gw_device *device) {
     gw_status echo = gwi_broke_as(
         (gw_api)first.api, first.code, GWI_RULE_POISONED_CONTEXT,
         "the call was not made, since an earlier fault has left %s unusable", device->listing.id);
-    return gw_set_cause(gwi_fix(echo, "mend the cause below; this failure only repeats it"), first);
+    return gw_set_cause(echo, first);
 }

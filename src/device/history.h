@@ -4,7 +4,7 @@
 
 #include "device/objects.h"
 
-/* Where the kernel's launches are, or would be, counted. GWI_MAX_PENDING if there is no room. */
+/* Where the kernel's launches are, or would be, counted. GWI_MOST_LAUNCHED if there is no room. */
 size_t gwi_history_slot(const gwi_history *history, const gw_kernel *kernel);
 
 void gwi_add_launch(gwi_history *history, const gw_kernel *kernel, size_t slot);

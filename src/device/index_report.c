@@ -12,7 +12,7 @@ enum {
     SLOT_BITS = 6, /* one more than a slot needs, so that no number looks clear */
     LAST_COUNTED_LAUNCH = (1 << (32 - SLOT_BITS)) - 1
 };
-_Static_assert(GWI_MAX_PENDING <= 1 << (SLOT_BITS - 1), "a slot must fit");
+_Static_assert(GWI_MOST_LAUNCHED <= 1 << (SLOT_BITS - 1), "a slot must fit");
 
 typedef uint32_t report[GW_REPORT_WORDS_];
 
@@ -28,7 +28,7 @@ gw_status gwi_ready_index_report(gw_device *device) {
 }
 
 uint32_t gwi_launch_number(const gwi_history *history, size_t slot) {
-    return (uint32_t)(gwi_min(history->launches, LAST_COUNTED_LAUNCH) << SLOT_BITS | slot);
+    return (uint32_t)(gwi_min(history->launched.total, LAST_COUNTED_LAUNCH) << SLOT_BITS | slot);
 }
 
 static uint64_t field(const report words, size_t first, unsigned bits) {
@@ -41,10 +41,10 @@ static uint64_t field(const report words, size_t first, unsigned bits) {
 static void say_where(gw_status status, const gwi_history *history, const gwi_pending *launch,
                       uint64_t ordinal, uint64_t number) {
     char why[512];
-    if (history->launches > 1 && ordinal < LAST_COUNTED_LAUNCH)
+    if (history->launched.total > 1 && ordinal < LAST_COUNTED_LAUNCH)
         gwi_add_why(status,
                     "it was launch %" PRIu64 " of %" PRIu64 " since the last synchronisation",
-                    ordinal + 1, history->launches);
+                    ordinal + 1, history->launched.total);
     size_t length;
     const char *line = launch->kernel
                            ? gwi_source_line(launch->kernel->program->source.text, number, &length)
@@ -58,7 +58,7 @@ static void say_where(gw_status status, const gwi_history *history, const gwi_pe
 }
 
 static gw_status bad_index(const gwi_history *history, const report words) {
-    const gwi_pending *launch = &history->kernels[words[GW_REPORT_LAUNCH_] % GWI_MAX_PENDING];
+    const gwi_pending *launch = &history->kernels[words[GW_REPORT_LAUNCH_] % GWI_MOST_LAUNCHED];
     uint32_t item = words[GW_REPORT_ITEM_];
     uint64_t line = field(words, GW_REPORT_LINE_, 32);
     int64_t index = (int64_t)field(words, GW_REPORT_INDEX_, 64);
@@ -90,9 +90,7 @@ static GW_COLD_ gw_status overwritten(const gwi_history *history) {
         gwi_fail(GW_INDEX_OUT_OF_BOUNDS,
                  "a kernel overwrote the memory that holds the report of bad indices");
     gwi_name_launches(history, status);
-    gwi_set_rule(status, GWI_RULE_INDEX_REPORT_OVERWRITTEN);
-    return gwi_fix(status, "put gw_arg_index_checks() where the kernel has GW_INDEX_CHECKS, and "
-                           "guard each store with GW_IN_BOUNDS");
+    return gwi_apply_rule(status, GWI_RULE_INDEX_REPORT_OVERWRITTEN);
 }
 
 gw_status gwi_take_index_report(gw_device *device) {
@@ -102,7 +100,7 @@ gw_status gwi_take_index_report(gw_device *device) {
     if (words[GW_REPORT_LAUNCH_] == GW_REPORT_CLEAR_)
         return gw_ok();
     device->index_report_clear = false;
-    if (words[GW_REPORT_LAUNCH_] % (1 << SLOT_BITS) >= device->history.kernel_count)
+    if (words[GW_REPORT_LAUNCH_] % (1 << SLOT_BITS) >= device->history.launched.count)
         return overwritten(&device->history);
     return bad_index(&device->history, words);
 }

@@ -1,7 +1,7 @@
 #include "device/inject.h"
 
+#include "base/setting.h"
 #include "device/backend.h"
-#include "device/settings.h"
 #include "error/driver.h"
 #include "error/fault.h"
 #include "error/platform.h"

@@ -1,13 +1,11 @@
 /* Checks a launch against the rules, and queues it. */
 #include "base/numbers.h"
+#include "device/arguments.h"
 #include "device/device.h"
 #include "device/fault.h"
 #include "device/history.h"
 #include "device/index_report.h"
-#include "rules/memory.h"
-#include "rules/rule.h"
-
-#include <stdio.h>
+#include "device/shape.h"
 
 typedef struct tally {
     size_t parameters;
@@ -28,32 +26,6 @@ static tally count_up(const gw_kernel *kernel, const gw_arg *args, size_t count)
             sum.local_bytes = gwi_sum(sum.local_bytes, arg->size_);
     }
     return sum;
-}
-
-static GW_COLD_ gw_status refuse(const gw_kernel *kernel, size_t index, gw_arg arg) {
-    gwi_argument_text name = gwi_name_argument(&kernel->signature, index);
-    gw_status status;
-    if (arg.kind_ == GW_ARG_BUFFER_ && arg.pointer_) {
-        char role[256];
-        snprintf(role, sizeof role, "kernel \"%s\"", kernel->name);
-        const gw_buffer *buffer = arg.pointer_;
-        status = gwi_different_devices(name.text, &buffer->device->listing.info, role,
-                                       kernel->limits.device);
-    } else if (arg.kind_ == GW_ARG_BUFFER_ || arg.kind_ == GW_ARG_VALUE_) {
-        status = gwi_broke_as(GW_API_GPUWHY, GW_INVALID_ARGUMENT, GWI_RULE_ARGUMENT_NULL,
-                              "kernel \"%s\": %s was given NULL", kernel->name, name.text);
-        gwi_fix(status, arg.kind_ == GW_ARG_VALUE_
-                            ? "give gw_arg_value the address of the value"
-                            : "check the status of the buffer's allocation; to pass a null "
-                              "pointer, pass a buffer of size 0");
-    } else {
-        status =
-            gwi_broke_as(GW_API_GPUWHY, GW_INVALID_ARGUMENT, GWI_RULE_ARGUMENT_UNSET,
-                         "kernel \"%s\": the gw_arg for %s is not set", kernel->name, name.text);
-        gwi_fix(status, "make it with gw_arg_buffer, gw_arg_value or their kin, and give "
-                        "gw_launch the number of arguments, not their size in bytes");
-    }
-    return gw_set_fact_uint(gw_set_fact(status, "kernel", kernel->name), "argument", index);
 }
 
 static gw_status set(gw_kernel *kernel, size_t index, gwi_kind kind, gwi_native_arg arg) {
@@ -79,7 +51,7 @@ static gw_status set_all(gw_kernel *kernel, const gw_arg *args, size_t count,
             GWI_TRY(set(kernel, index++, GWI_BUFFER, native(device->index_report)));
             GWI_TRY(set(kernel, index++, GWI_VALUE, (gwi_native_arg){number, sizeof *number}));
         } else if (arg->kind_ != GW_ARG_LOCAL_) {
-            return refuse(kernel, index, *arg);
+            return gwi_refuse_argument(kernel, index, *arg);
         } else if (takes_a_parameter(kernel, *arg)) {
             GWI_TRY(set(kernel, index++, GWI_LOCAL, (gwi_native_arg){NULL, arg->size_}));
         }
@@ -92,7 +64,7 @@ static gw_status queue(gw_kernel *kernel, const gw_shape *shape, const gw_arg *a
     gw_device *device = kernel->program->device;
     size_t slot = gwi_history_slot(&device->history, kernel);
     /* Waiting first keeps other work's faults off this kernel, and makes room for its name. */
-    if (device->sync_each_launch || (sum.checks && slot == GWI_MAX_PENDING)) {
+    if (device->sync_each_launch || (sum.checks && slot == GWI_MOST_LAUNCHED)) {
         GWI_TRY(gwi_synchronise(device, gw_ok()));
         slot = 0;
     }
@@ -115,8 +87,7 @@ gw_status gw_launch(gw_kernel *kernel, gw_shape shape, const gw_arg *args, size_
         return gwi_null(__func__, kernel ? "args" : "kernel");
     args = args ? args : &none;
     tally sum = count_up(kernel, args, count);
-    gwi_complete_shape(&kernel->limits, &shape);
-    GWI_TRY(gwi_check_shape(&kernel->limits, &shape));
+    GWI_TRY(gwi_settle_shape(&kernel->limits, &shape));
     GWI_TRY(gwi_check_argument_count(&kernel->signature, sum.parameters));
     GWI_TRY(gwi_check_local_memory(&kernel->limits, sum.local_bytes));
     gw_device *device = kernel->program->device;

@@ -10,6 +10,7 @@
 
 #include "rules/arguments.h"
 #include "rules/launch.h"
+#include "rules/launched.h"
 #include "rules/program.h"
 
 #include <pthread.h>
@@ -26,22 +27,16 @@ typedef struct gwi_listing {
     char id[32], name[256], driver[128];
 } gwi_listing;
 
-enum {
-    GWI_MAX_PENDING = 32
-};
-
-/* One kernel's launches since the last good synchronisation. */
+/* A kernel that has been launched since the last good synchronisation. */
 typedef struct gwi_pending {
     const gw_kernel *kernel; /* NULL once its program is freed */
-    uint64_t launches;
     char name[128], source[128];
 } gwi_pending;
 
 typedef struct gwi_history {
-    gwi_pending kernels[GWI_MAX_PENDING];
-    size_t kernel_count;
-    uint64_t launches; /* also of the kernels that found no room */
-    bool checked;      /* some launch has index checks */
+    gwi_launched launched;
+    gwi_pending kernels[GWI_MOST_LAUNCHED]; /* in the slots that they have in `launched` */
+    bool checked;                           /* some launch has index checks */
 } gwi_history;
 
 /* What a higher part keeps with a device, and frees before the device goes. */

@@ -56,18 +56,12 @@ static gw_status build(gw_program *program, const char *name, const char *source
     return status;
 }
 
-static GW_COLD_ gw_status no_compiler(const gw_device *device) {
-    gw_status status = gwi_broke(
-        GWI_RULE_NO_COMPILER, "%s is plain host memory, and builds no kernels", device->listing.id);
-    return gwi_fix(gwi_say_what_is_missing(status),
-                   "open an `opencl` or `cuda` device; PoCL gives OpenCL on the CPU, and "
-                   "`gpuwhy devices` says how to get what each back end lacks");
-}
-
 gw_status gwi_build_internal(gw_device *device, const char *name, const char *source,
                              const char *options, gw_program **program) {
     if (!device->backend->build)
-        return no_compiler(device);
+        return gwi_say_what_is_missing(gwi_broke(GWI_RULE_NO_COMPILER,
+                                                 "%s is plain host memory, and builds no kernels",
+                                                 device->listing.id));
     gw_program *made = calloc(1, sizeof *made);
     if (!made)
         return gwi_no_host_memory("a program", sizeof *made);

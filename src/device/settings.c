@@ -1,70 +1,13 @@
 #include "device/settings.h"
 
-#include "base/numbers.h"
-
 #include <gpuwhy/device.h>
 
-#include "base/ascii.h"
+#include "base/numbers.h"
+#include "inject/memory_limit.h"
 #include "rules/rule.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-gwi_setting gwi_trimmed(const char *value) {
-    static const char around[] = " \t\r\n\"'";
-    gwi_setting setting = {""};
-    value = value ? value + strspn(value, around) : "";
-    size_t length = strlen(value);
-    while (length > 0 && strchr(around, value[length - 1]))
-        length--;
-    if (length >= sizeof setting.text)
-        return (gwi_setting){"?"};
-    for (size_t i = 0; i < length; i++)
-        setting.text[i] = gwi_lower(value[i]);
-    return setting;
-}
-
-/* A bare letter is binary, as it is for Slurm and Docker. 0 stands for no unit. */
-static uint64_t bytes_in(const char *unit) {
-    static const char prefixes[] = "kmgt";
-    if (!*unit || strcmp(unit, "b") == 0 || strcmp(unit, "bytes") == 0)
-        return 1;
-    const char *prefix = strchr(prefixes, *unit++);
-    bool binary = !*unit || strcmp(unit, "i") == 0 || strcmp(unit, "ib") == 0;
-    if (!prefix || (!binary && strcmp(unit, "b") != 0))
-        return 0;
-    uint64_t bytes = 1;
-    for (const char *it = prefixes; it <= prefix; it++)
-        bytes *= binary ? 1024 : 1000;
-    return bytes;
-}
-
-/* In whole numbers, since strtod would follow the program's locale. */
-bool gwi_parse_size(const char *value, uint64_t memory, uint64_t *bytes) {
-    __extension__ typedef unsigned __int128 wide;
-    gwi_setting setting = gwi_trimmed(value);
-    const char *at = setting.text;
-    wide number = 0, scale = 1;
-    unsigned digits = 0;
-    for (bool fraction = false; gwi_is_digit(*at) || (*at == '.' && !fraction); at++) {
-        fraction = fraction || *at == '.';
-        if (*at != '.' && ++digits <= 19) {
-            number = number * 10 + (unsigned)(*at - '0');
-            scale *= fraction ? 10 : 1;
-        }
-    }
-    at += strspn(at, " ");
-    bool share = strcmp(at, "%") == 0;
-    uint64_t unit = share ? memory : bytes_in(at);
-    scale *= share ? 100 : 1;
-    /* "0.5" is more likely half of the memory than half of a byte. */
-    if (digits == 0 || digits > 19 ||
-        (share ? number > scale : unit == 0 || (unit == 1 && scale > 1)))
-        return false;
-    wide result = number * unit / scale;
-    *bytes = (uint64_t)result;
-    return result <= UINT64_MAX;
-}
 
 bool gwi_parse_threads(const char *value, size_t *threads) {
     gwi_setting setting = gwi_trimmed(value);

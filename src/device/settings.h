@@ -4,15 +4,7 @@
 
 #include <gpuwhy/status.h>
 
-/* A short value in lower case, without the white space and quotes that an environment file can
- * leave around it. NULL gives an empty text, and a text that is too long "?". */
-typedef struct gwi_setting {
-    char text[64];
-} gwi_setting;
-gwi_setting gwi_trimmed(const char *value);
-
-/* Reads bytes, a size such as "2GiB", or a share of `memory` such as "50%". */
-bool gwi_parse_size(const char *value, uint64_t memory, uint64_t *bytes);
+#include "base/setting.h"
 
 /* Reads a number of threads. Nothing gives 0. */
 bool gwi_parse_threads(const char *value, size_t *threads);

@@ -1,1 +1,1 @@
-target_sources(gpuwhy_objects PRIVATE calls.c plan.c)
+target_sources(gpuwhy_objects PRIVATE calls.c memory_limit.c plan.c)

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/near.h"
 #include "base/numbers.h"
+#include "base/setting.h"
 #include "inject/calls.h"
 #include "rules/rule.h"
 
@@ -11,8 +12,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define AROUND " \t\r\n\"'"
 
 enum {
     MILLION = 1000000
@@ -136,14 +135,14 @@ static gw_status read_spec(reading from, gwi_injection *made) {
 }
 
 gw_status gwi_add_injections(gwi_plan *plan, const char *origin, const char *specs) {
-    while (*(specs += strspn(specs, AROUND ","))) {
+    while (*(specs += strspn(specs, GWI_AROUND_A_SETTING ","))) {
         if (plan->count == GWI_MOST_INJECTIONS)
             return gwi_fix(gwi_broke(GWI_RULE_FAIL_SPEC, "%s has more than %d specs", origin,
                                      GWI_MOST_INJECTIONS),
                            "join them with `#N+` or a rate, or use `gpuwhy sweep`");
         gwi_injection *made = &plan->list[plan->count];
         size_t whole = strcspn(specs, ",\r\n"), length = whole;
-        while (strchr(AROUND, specs[length - 1]))
+        while (strchr(GWI_AROUND_A_SETTING, specs[length - 1]))
             length--;
         snprintf(made->spec, sizeof made->spec, "%.*s", (int)gwi_min(length, sizeof made->spec),
                  specs);
@@ -157,11 +156,11 @@ gw_status gwi_add_injections(gwi_plan *plan, const char *origin, const char *spe
 }
 
 gw_status gwi_set_seed(gwi_plan *plan, const char *origin, const char *seed) {
-    const char *digits = seed + strspn(seed, AROUND);
+    const char *digits = seed + strspn(seed, GWI_AROUND_A_SETTING);
     char *end;
     errno = 0;
     plan->seed = strtoull(digits, &end, 10);
-    if (gwi_is_digit(*digits) && errno == 0 && !end[strspn(end, AROUND)])
+    if (gwi_is_digit(*digits) && errno == 0 && !end[strspn(end, GWI_AROUND_A_SETTING)])
         return gw_ok();
     return gwi_fix(gwi_broke(GWI_RULE_SETTING, "%s is \"%.80s\"", origin, seed),
                    "give a whole number from 0 to 2^64 - 1");

@@ -1,5 +1,5 @@
 target_sources(gpuwhy_objects PRIVATE
-    move.c predicates.c reference.c rules.c span.c cpu/avx2.c cpu/avx512.c cpu/broadcast.c
+    move.c predicates.c rules.c span.c cpu/avx2.c cpu/avx512.c cpu/broadcast.c
     cpu/buckets.c cpu/compact.c cpu/gather.c cpu/gather_buckets.c cpu/indexed.c cpu/keep.c
     cpu/kernels.c cpu/openmp.c cpu/output.c cpu/partition.c cpu/portable.c cpu/quota.c cpu/scatter.c
     cpu/scatter_buckets.c cpu/strip.c cpu/threads.c cpu/tuning.c cpu/workers.c gpu/broadcast.c

@@ -18,13 +18,6 @@ typedef struct gwi_byte_set {
     uint8_t bits[32];
 } gwi_byte_set;
 
-static inline bool gwi_mask_keeps(gwi_mask mask, size_t position) {
-    if (!mask.packed)
-        return mask.bytes[position] != 0;
-    size_t bit = mask.first_bit + position;
-    return mask.bytes[bit >> 3] >> (bit & 7) & 1;
-}
-
 static inline bool gwi_byte_passes(const gwi_byte_set *set, uint8_t byte) {
     return set->bits[byte >> 3] >> (byte & 7) & 1;
 }

@@ -1,8 +1,6 @@
 #include "rules/arguments.h"
 
 #include "base/numbers.h"
-#include "catalog/codes.h"
-#include "error/amend.h"
 #include "error/text.h"
 #include "rules/rule.h"
 
@@ -70,75 +68,6 @@ gwi_argument_text gwi_name_argument(const gwi_signature *signature, size_t index
     return out;
 }
 
-static bool is_index_report(const gwi_parameter *parameter) {
-    return strstr(parameter->declaration, " gw_report_") != NULL;
-}
-
-/* GW_INDEX_CHECKS makes two parameters. */
-static bool is_in_checks(const gwi_signature *signature, size_t index) {
-    return is_index_report(&signature->parameters[index]) ||
-           (index > 0 && is_index_report(&signature->parameters[index - 1]));
-}
-
-static gw_status fix_with_the_list(gw_status status, const gwi_signature *signature) {
-    char list[1024];
-    gwi_text text = gwi_text_in(list, sizeof list);
-    for (size_t i = 0; i < signature->count; i++) {
-        bool checks = is_index_report(&signature->parameters[i]);
-        gwi_putf(&text, checks ? "%s%s" : "%s`%s`", i ? ", " : "",
-                 checks ? "gw_arg_index_checks()" : signature->parameters[i].declaration);
-        i += checks;
-    }
-    gwi_finish(&text);
-    return gwi_fix(status, "pass these, in this order: %s%s", list,
-                   text.length < sizeof list ? "" : "[...]");
-}
-
-gw_status gwi_check_place_of_checks(const gwi_signature *signature, size_t index) {
-    const char *declaration = signature->parameters[index].declaration;
-    bool named = *declaration && declaration[strlen(declaration) - 1] != ' ';
-    if (!named || is_index_report(&signature->parameters[index]))
-        return gw_ok();
-    gw_status status =
-        gwi_kernel_broke(GWI_RULE_ARGUMENT_KIND, signature->api, signature->kernel,
-                         "%s is not GW_INDEX_CHECKS, and was given gw_arg_index_checks()",
-                         gwi_name_argument(signature, index).text);
-    return fix_with_the_list(gw_set_fact_uint(status, "argument", index), signature);
-}
-
-gw_status gwi_not_an_address(const gwi_signature *signature, size_t index, uint64_t value) {
-    gw_status status = gwi_kernel_broke(GWI_RULE_ARGUMENT_KIND, signature->api, signature->kernel,
-                                        "%s takes a pointer, and was given the value 0x%" PRIx64
-                                        ", where the driver knows no "
-                                        "memory",
-                                        gwi_name_argument(signature, index).text, value);
-    return gwi_fix(gw_set_fact_uint(status, "argument", index),
-                   "pass a buffer there with gw_arg_buffer, and compare the order with the "
-                   "kernel's parameters");
-}
-
-gw_status gwi_check_argument_count(const gwi_signature *signature, size_t given) {
-    size_t count = signature->count;
-    if (given == count)
-        return gw_ok();
-    gw_status status = gwi_kernel_broke(GWI_RULE_ARGUMENT_COUNT, signature->api, signature->kernel,
-                                        "it has %zu parameter%s, and the launch fills %zu", count,
-                                        gwi_plural(count), given);
-    gwi_over_limit(status, given, count);
-    if (given > count && signature->api == GW_API_OPENCL)
-        status = gwi_recode(status, GW_API_OPENCL, GWI_CL_INVALID_ARG_INDEX);
-    if (given > count)
-        return gwi_fix(status, "pass exactly %zu, or add the missing parameters to the kernel",
-                       count);
-    if (is_in_checks(signature, given))
-        return fix_with_the_list(gwi_add_why(status, "GW_INDEX_CHECKS counts as two"), signature);
-    bool may_be_checks = count - given == 2 && !*signature->parameters[given].declaration;
-    return gwi_fix(
-        status, "pass all %zu in the kernel's order; the list ends before %s%s", count,
-        gwi_name_argument(signature, given).text,
-        may_be_checks ? "; GW_INDEX_CHECKS counts as two, and takes gw_arg_index_checks()" : "");
-}
-
 gw_status gwi_check_argument(const gwi_signature *signature, size_t index, gwi_kind kind,
                              size_t size) {
     static const char *const kinds[] = {
@@ -156,7 +85,6 @@ gw_status gwi_check_argument(const gwi_signature *signature, size_t index, gwi_k
         status = gwi_kernel_broke(GWI_RULE_ARGUMENT_LOCAL_SIZE, signature->api, signature->kernel,
                                   "%s was given 0 bytes of local memory",
                                   gwi_name_argument(signature, index).text);
-        gwi_fix(status, "give the bytes that one work-group needs, or 1 if it needs none");
     } else if (kind != GWI_LOCAL && wanted->size != 0 && wanted->size != size) {
         status = gwi_kernel_broke(GWI_RULE_ARGUMENT_SIZE, signature->api, signature->kernel,
                                   "%s takes %zu byte%s, and was given %s%zu",

@@ -42,16 +42,8 @@ typedef struct gwi_argument_text {
 } gwi_argument_text;
 gwi_argument_text gwi_name_argument(const gwi_signature *signature, size_t index);
 
-gw_status gwi_check_argument_count(const gwi_signature *signature, size_t given);
-
 /* `size` is the value's, the local memory's, or for a buffer a pointer's. */
 gw_status gwi_check_argument(const gwi_signature *signature, size_t index, gwi_kind kind,
                              size_t size);
-
-/* Whether the kernel has GW_INDEX_CHECKS here, as far as its parameters' names are known. */
-gw_status gwi_check_place_of_checks(const gwi_signature *signature, size_t index);
-
-/* The failure for a value that is given as a pointer, and that the driver does not know. */
-GW_COLD_ gw_status gwi_not_an_address(const gwi_signature *signature, size_t index, uint64_t value);
 
 #endif

@@ -187,7 +187,7 @@ gw_status gwi_fix_build(gw_status failure, const gwi_source *source, gwi_build_e
     if (!for_cuda && fix_for_opencl_c(error.message))
         return gwi_fix(failure, "%s", fix_for_opencl_c(error.message));
     if (!*error.line) /* it may be in a header of the driver's, and follow from a macro */
-        return gwi_fix(failure, GWI_REPAIR_FIRST_ERROR);
+        return failure;
     return gwi_fix(failure,
                    "repair line %" PRIu64 " of %s first, since later errors often follow from it",
                    error.number, error.file);

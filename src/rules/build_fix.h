@@ -4,15 +4,13 @@
 
 #include "rules/program.h"
 
-#define GWI_REPAIR_FIRST_ERROR "repair this first error, since later ones often follow from it"
-
 typedef struct gwi_build_error {
     const char *message, *file;
     const char *line; /* of the source; empty if it is not at hand */
     uint64_t number;
 } gwi_build_error;
 
-/* Sets the fix: a specific one for a common mistake, or else where to look. */
+/* Replaces the fix: with a specific one for a common mistake, or with where to look. */
 gw_status gwi_fix_build(gw_status failure, const gwi_source *source, gwi_build_error error);
 
 /* For a line of a log that names no place. Drivers often leave the word "error" out of these. */

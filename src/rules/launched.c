@@ -5,10 +5,11 @@
 
 #include <string.h>
 
-void gwi_add_launched(gwi_launched *launched, const char *name, uint64_t times) {
-    size_t slot = 0;
-    while (slot < launched->count && launched->kernels[slot].name != name)
-        slot++;
+enum {
+    ROOM_FOR_COUNTS = 80 /* a name's " (N times)", and the " and N more" that ends the list */
+};
+
+void gwi_count_launched(gwi_launched *launched, size_t slot, const char *name, uint64_t times) {
     launched->total += times;
     if (slot < launched->count) {
         launched->kernels[slot].times += times;
@@ -18,11 +19,18 @@ void gwi_add_launched(gwi_launched *launched, const char *name, uint64_t times) 
     }
 }
 
+void gwi_add_launched(gwi_launched *launched, const char *name, uint64_t times) {
+    size_t slot = 0;
+    while (slot < launched->count && launched->kernels[slot].name != name)
+        slot++;
+    gwi_count_launched(launched, slot, name, times);
+}
+
 static void list(const gwi_launched *launched, char *names, size_t capacity) {
     gwi_text text = gwi_text_in(names, capacity);
     uint64_t unnamed = launched->total;
     for (size_t i = 0; i < launched->count; i++) {
-        if (i > 0 && text.length + strlen(launched->kernels[i].name) + 80 > capacity)
+        if (i > 0 && text.length + strlen(launched->kernels[i].name) + ROOM_FOR_COUNTS > capacity)
             break;
         gwi_putf(&text, "%s%s", i ? ", " : "", launched->kernels[i].name);
         if (launched->kernels[i].times > 1)
@@ -42,7 +50,7 @@ gw_status gwi_blame_launches(gw_status failure, const gwi_launched *launched, co
                            "%s launched no kernel since its last good synchronisation, but other "
                            "code may have",
                            launcher);
-    char names[GWI_MOST_LAUNCHED * 64], fix[512];
+    char names[GWI_MOST_LAUNCHED * 64];
     list(launched, names, sizeof names);
     gw_set_fact(failure, "launches", names);
     if (launched->count == 1)
@@ -51,6 +59,5 @@ gw_status gwi_blame_launches(gw_status failure, const gwi_launched *launched, co
                            "is %s",
                            launcher, names);
     gwi_add_why(failure, "launched since the last good synchronisation: %s", names);
-    gw_get(failure, GW_FIELD_FIX, fix, sizeof fix);
-    return gwi_fix(failure, "run with %s to learn which kernel it is; %s", sync_switch, fix);
+    return gwi_fix_first(failure, "run with %s to learn which kernel it is", sync_switch);
 }

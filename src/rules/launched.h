@@ -18,7 +18,10 @@ typedef struct gwi_launched {
     } kernels[GWI_MOST_LAUNCHED];
 } gwi_launched;
 
-/* Kernels are told apart by the address of the name, which must last. */
+/* `slot` is the kernel's, or `count` for a new one. The name must last. */
+void gwi_count_launched(gwi_launched *launched, size_t slot, const char *name, uint64_t times);
+
+/* The same where kernels are told apart by the address of the name. */
 void gwi_add_launched(gwi_launched *launched, const char *name, uint64_t times);
 
 /* `launcher` is such as "this queue", and `sync_switch` what makes each launch wait. */

@@ -1,7 +1,6 @@
 #include "rules/memory.h"
 
 #include "base/numbers.h"
-#include "catalog/codes.h"
 #include "error/text.h"
 #include "rules/rule.h"
 
@@ -64,66 +63,18 @@ gw_status gwi_different_devices(const char *role, const gw_device_info *device,
                    role, other_place);
 }
 
-gw_status gwi_foreign_handle(const char *role, const char *maker) {
-    return gwi_fix(gwi_broke_as(GW_API_GPUWHY, GW_DIFFERENT_DEVICES, GWI_RULE_SAME_CONTEXT,
-                                "%s belongs to another context than the device's", role),
-                   "make it with `%s` in the device's context, or adopt the context that it has",
-                   maker);
-}
-
-gw_status gwi_host_is_kept_out(gw_status failure, const char *flag) {
-    gwi_set_rule(failure, GWI_RULE_HOST_ACCESS);
-    gw_set(failure, GW_FIELD_WHY, "the buffer was made with %s", flag);
-    return gwi_fix(failure, "make it without %s, or copy through a buffer that lacks that flag",
-                   flag);
-}
-
-static gw_status with_request(gw_status status, uint64_t size, uint64_t most) {
-    return gw_set_fact_uint(gw_set_fact_uint(status, "requested", size), "max", most);
-}
-
-gw_status gwi_check_allocation(const gw_device_info *device, uint64_t size, uint64_t limit) {
-    if (size > limit) {
-        gw_status status =
-            gwi_broke(GWI_RULE_MEMORY_LIMIT_REQUEST,
-                      "one buffer of %" PRIu64 " byte%s is larger than the limit of %" PRIu64
-                      " that is set for %s",
-                      size, gwi_plural(size), limit, device->id);
-        return gwi_fix(with_request(status, size, limit),
-                       "work in parts of at most %" PRIu64 " byte%s, or raise the limit to %" PRIu64
-                       " with GPUWHY_MEMORY_LIMIT or gw_device_set_memory_limit",
-                       limit, gwi_plural(limit), size);
-    }
-    /* The others have no limit but the memory that is free, which their allocators know best. */
-    uint64_t most = device->max_allocation;
-    if (size <= most || device->backend != GW_BACKEND_OPENCL)
+gw_status gwi_check_buffer_size(uint64_t size, uint64_t limit) {
+    if (size <= limit)
         return gw_ok();
     gw_status status = gwi_broke(GWI_RULE_BUFFER_SIZE_LIMIT,
-                                 "%" PRIu64 " bytes (%s) exceed the limit of %" PRIu64
-                                 " (%s) for one buffer on %s (CL_DEVICE_MAX_MEM_ALLOC_SIZE)",
-                                 size, gwi_size(size).text, most, gwi_size(most).text, device->id);
-    return gwi_fix(with_request(status, size, most),
-                   "split the data into buffers of at most %" PRIu64 " bytes", most);
-}
-
-gw_status gwi_check_budget(const gw_device_info *device, uint64_t size, uint64_t used,
-                           uint64_t limit) {
-    uint64_t left = limit - gwi_min(used, limit);
-    if (size <= left || limit == GW_NO_LIMIT)
-        return gw_ok();
-    gw_status status =
-        gwi_broke_as(GW_API_GPUWHY, GW_OUT_OF_MEMORY, GWI_RULE_MEMORY_LIMIT,
-                     "the call asked for %s, and buffers hold %s of the %s that %s is "
-                     "limited to, which leaves %s",
-                     gwi_size(size).text, gwi_size(used).text, gwi_size(limit).text, device->id,
-                     gwi_size(left).text);
-    gw_set_fact_uint(status, "requested", size);
-    gw_set_fact_uint(status, "used", used);
-    gw_set_fact_uint(status, "free", left);
-    gw_set_fact_uint(status, "limit", limit);
-    uint64_t excess = gwi_sum(used, size) - limit;
-    return gwi_fix(status,
-                   "free %" PRIu64 " byte%s of buffers, ask for at most %" PRIu64
-                   ", or raise the limit of %" PRIu64 " to %" PRIu64,
-                   excess, gwi_plural(excess), left, limit, gwi_sum(used, size));
+                                 "size = %" PRIu64 " (%s) exceeds the limit of %" PRIu64
+                                 " (%s) for one buffer (CL_DEVICE_MAX_MEM_ALLOC_SIZE)",
+                                 size, gwi_size(size).text, limit, gwi_size(limit).text);
+    gw_set_fact_uint(gw_set_fact_uint(status, "requested", size), "max", limit);
+    if (size > INT64_MAX)
+        return gwi_fix(status,
+                       "compute the size as a size_t: this is likely the negative number %" PRId64
+                       " that became unsigned, as after an int's overflow",
+                       (int64_t)size);
+    return gwi_fix(status, "split the data into buffers of at most %" PRIu64 " bytes", limit);
 }

@@ -21,17 +21,7 @@ gw_status gwi_check_overlap(const char *written_role, gwi_extent written, const 
 GW_COLD_ gw_status gwi_different_devices(const char *role, const gw_device_info *device,
                                          const char *other_role, const gw_device_info *other);
 
-/* A native handle of another context than the device's. `maker` is the call that makes one. */
-GW_COLD_ gw_status gwi_foreign_handle(const char *role, const char *maker);
-
-/* Adds to a failed read or write of a cl_mem that was made with this flag. */
-GW_COLD_ gw_status gwi_host_is_kept_out(gw_status failure, const char *flag);
-
-/* Whether the device could ever hold one buffer of this size. */
-gw_status gwi_check_allocation(const gw_device_info *device, uint64_t size, uint64_t limit);
-
-/* Whether it fits under the limit now. */
-gw_status gwi_check_budget(const gw_device_info *device, uint64_t size, uint64_t used,
-                           uint64_t limit);
+/* Against OpenCL's limit for one buffer. */
+gw_status gwi_check_buffer_size(uint64_t size, uint64_t limit);
 
 #endif

@@ -113,7 +113,7 @@ gw_status gwi_explain_build(gw_status failure, const gwi_source *source, const c
     if (!first.start)
         return gwi_fix(failure, "repair what the compiler's log reports, in %s or in the options",
                        source->name);
-    gwi_set_rule(failure, GWI_RULE_BUILD_ERROR);
+    gwi_apply_rule(failure, GWI_RULE_BUILD_ERROR);
     gwi_diagnostic found;
     if (gwi_read_diagnostic(first.start, &found))
         return explain_error_at(failure, source, &found);
@@ -122,7 +122,7 @@ gw_status gwi_explain_build(gw_status failure, const gwi_source *source, const c
     const char *fix = gwi_fix_for_linking(failure, error.text);
     if (!fix && gwi_refuses_options(error.text))
         return explain_options(failure, options, error.text);
-    return gwi_fix(failure, "%s", fix ? fix : GWI_REPAIR_FIRST_ERROR);
+    return fix ? gwi_fix(failure, "%s", fix) : failure;
 }
 
 /* Puts the nearest names first, and returns the very nearest, or NULL. */

@@ -59,6 +59,16 @@ gw_status gwi_kernel_broke(gwi_rule_id rule, gw_api api, const char *kernel, con
     return status;
 }
 
+gw_status gwi_fix_first(gw_status failure, const char *action, ...) {
+    char first[256], rest[512];
+    va_list arguments;
+    va_start(arguments, action);
+    vsnprintf(first, sizeof first, action, arguments);
+    va_end(arguments);
+    gw_get(failure, GW_FIELD_FIX, rest, sizeof rest);
+    return gwi_fix(failure, "%s; %s", first, rest);
+}
+
 gw_status gwi_over_limit(gw_status status, uint64_t value, uint64_t limit) {
     return gw_set_fact_uint(gw_set_fact_uint(status, "value", value), "limit", limit);
 }

@@ -15,8 +15,8 @@ GW_COLD_ gw_status gwi_broke(gwi_rule_id rule, const char *why, ...) GW_PRINTF_(
 GW_COLD_ gw_status gwi_broke_as(gw_api api, int32_t code, gwi_rule_id rule, const char *why, ...)
     GW_PRINTF_(4, 5);
 
-/* The same for a launch, with the rule's status in that API, and the kernel's name as a fact and
- * before the reason. */
+/* The same with the rule's status in that API. The kernel's name, unless it is NULL, is added as a
+ * fact and before the reason. */
 GW_COLD_ gw_status gwi_kernel_broke(gwi_rule_id rule, gw_api api, const char *kernel,
                                     const char *why, ...) GW_PRINTF_(4, 5);
 
@@ -28,6 +28,9 @@ bool gwi_has_rule(gw_status status, gwi_rule_id rule);
 
 /* Replaces the fix with one that has this failure's own names and numbers. */
 #define gwi_fix(status, ...) gw_set(status, GW_FIELD_FIX, __VA_ARGS__)
+
+/* Puts an action before those that the fix has. */
+gw_status gwi_fix_first(gw_status failure, const char *action, ...) GW_PRINTF_(2, 3);
 
 /* Adds the facts "value" and "limit". */
 gw_status gwi_over_limit(gw_status status, uint64_t value, uint64_t limit);

@@ -2,6 +2,7 @@
 #ifndef GWI_WATCH_ORDERS_H
 #define GWI_WATCH_ORDERS_H
 
+#include "inject/memory_limit.h"
 #include "watch/channel.h"
 
 static inline bool gwi_wants_sync(void) {
@@ -11,7 +12,7 @@ static inline bool gwi_wants_sync(void) {
 /* Whether calls are to be counted or failed, or memory limited. */
 static inline bool gwi_wants_injection(void) {
     const gwi_orders *orders = &gwi_run->orders;
-    return orders->learns_sites || orders->limits_memory || orders->plan.count > 0;
+    return orders->learns_sites || *orders->memory_limit.text || orders->plan.count > 0;
 }
 
 static inline gwi_plan *gwi_shared_plan(void) {
@@ -20,11 +21,9 @@ static inline gwi_plan *gwi_shared_plan(void) {
 
 /* What a device with this much memory is to look like. */
 static inline uint64_t gwi_limited_memory(uint64_t real) {
-    const gwi_orders *orders = &gwi_run->orders;
-    uint64_t share = real / GWI_WHOLE_SHARE * orders->memory_share +
-                     real % GWI_WHOLE_SHARE * orders->memory_share / GWI_WHOLE_SHARE;
-    uint64_t limit = orders->memory_bytes + share;
-    return orders->limits_memory && limit < real ? limit : real;
+    uint64_t limit;
+    return gwi_parse_size(gwi_run->orders.memory_limit.text, real, &limit) && limit < real ? limit
+                                                                                           : real;
 }
 
 /* For a sweep, which notes leaks. */

@@ -8,6 +8,7 @@
 
 #include <gpuwhy/record.h>
 
+#include "base/setting.h"
 #include "inject/plan.h"
 
 #include <limits.h>
@@ -39,7 +40,6 @@ enum {
     GWI_MOST_BUFFERS = 8,
     GWI_MOST_USER_EVENTS = 16,
     GWI_MOST_FRAME_BYTES = 1 << 14,
-    GWI_WHOLE_SHARE = 1000000,
     GWI_STUCK_MS = 1000,
     GWI_HOLD_MS = 10000 /* a process that goes on for so long after a failure has outlived it */
 };
@@ -53,8 +53,7 @@ typedef struct gwi_orders {
     bool sync;
     bool sweeps; /* objects are counted, and every failure is charged */
     bool learns_sites;
-    bool limits_memory;
-    uint64_t memory_bytes, memory_share; /* one is 0; the other is out of GWI_WHOLE_SHARE */
+    gwi_setting memory_limit; /* as text, since a share differs from device to device */
     gwi_plan plan;
 } gwi_orders;
 

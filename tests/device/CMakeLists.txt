@@ -36,6 +36,7 @@ if(GPUWHY_CUDA)
             ONE_THREAD ${on_double})
   unit_test(device.cuda_sweep SOURCES test_cuda_sweep.c ${sweep} LINK device_fixture cuda_double
             ONE_THREAD ${on_double})
+  unit_test(device.nvrtc_missing SOURCES test_nvrtc_missing.c)
   unit_test(device.cuda_throw SOURCES test_cuda_throw.cpp LINK cuda_double ${on_double})
   test_program(test_device_cuda_fault SOURCES test_cuda_fault.c LINK device_fixture)
   foreach(name names_the_launches names_the_one_with_sync outlasts_the_ring_of_records

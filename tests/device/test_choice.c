@@ -60,30 +60,6 @@ TEST(a_wrong_id_gets_the_list) {
     }
 }
 
-TEST(sizes_are_read_in_every_usual_form) {
-    const struct {
-        const char *text;
-        uint64_t bytes;
-    } sizes[] = {
-        {"0", 0},           {"1048576", 1 << 20}, {"2GiB", 2ULL << 30}, {" 2 gib\r\n", 2ULL << 30},
-        {"2G", 2ULL << 30}, {"2Gi", 2ULL << 30},  {"2GB", 2000000000},  {"'1.5MiB'", 3 << 19},
-        {".5k", 512},       {"50%", 500},         {"12.5 %", 125},      {"100%", 1000}};
-    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
-        uint64_t bytes = 1;
-        assert_true(gwi_parse_size(sizes[i].text, 1000, &bytes));
-        assert_int_equal(bytes, sizes[i].bytes);
-    }
-}
-
-TEST(what_is_no_size_is_refused) {
-    const char *const texts[] = {"",       "GiB",    "-1",          "0.5",
-                                 "101%",   "1,5GiB", "1e9",         "2GiBs",
-                                 "1.2.3G", "%",      "99999999TiB", "99999999999999999999"};
-    uint64_t bytes;
-    for (size_t i = 0; i < COUNT_OF(texts); i++)
-        assert_false(gwi_parse_size(texts[i], 1000, &bytes));
-}
-
 TEST(sync_is_on_off_or_refused) {
     bool on;
     setenv("GPUWHY_SYNC", "True\r", 1);
@@ -104,8 +80,6 @@ int main(void) {
         cmocka_unit_test(an_id_is_read_as_people_type_it),
         cmocka_unit_test(the_id_outranks_the_variable_which_outranks_the_best),
         cmocka_unit_test(a_wrong_id_gets_the_list),
-        cmocka_unit_test(sizes_are_read_in_every_usual_form),
-        cmocka_unit_test(what_is_no_size_is_refused),
         cmocka_unit_test(sync_is_on_off_or_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -160,11 +160,11 @@ TEST(a_strict_driver_costs_a_second_build_only_after_it_refuses_a_size) {
 
 TEST(very_many_kernels_are_counted_when_they_cannot_be_named) {
     char source[2048] = "", name[16];
-    for (int i = 0; i < GWI_MAX_PENDING + 3; i++)
+    for (int i = 0; i < GWI_MOST_LAUNCHED + 3; i++)
         sprintf(strchr(source, 0), "kernel void k%d() {}\n", i);
     gw_program *program = new_program(source);
     gwi_history history = {0};
-    for (int i = 0; i < GWI_MAX_PENDING + 3; i++) {
+    for (int i = 0; i < GWI_MOST_LAUNCHED + 3; i++) {
         sprintf(name, "k%d", i);
         gw_kernel *kernel = kernel_of(program, name);
         gwi_add_launch(&history, kernel, gwi_history_slot(&history, kernel));

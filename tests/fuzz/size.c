@@ -1,7 +1,7 @@
 /* Sizes, beside a second reading by a regular expression and strtold. */
 #include "fuzz.h"
 
-#include "device/settings.h"
+#include "inject/memory_limit.h"
 
 #include <ctype.h>
 #include <inttypes.h>

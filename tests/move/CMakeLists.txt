@@ -1,9 +1,9 @@
 # Seeded cases and guarded memory, for the tests of every back end.
-add_library(move_cases STATIC cases.c guarded.c)
+add_library(move_cases STATIC cases.c guarded.c reference.c)
 target_include_directories(move_cases PUBLIC ..)
 target_link_libraries(move_cases PUBLIC gpuwhy_internal)
 
-unit_test(move.reference SOURCES cpu_reference.c)
+unit_test(move.reference SOURCES cpu_reference.c LINK move_cases)
 test_program(test_move_cpu SOURCES cpu_properties.c LINK move_cases)
 if(GPUWHY_SANITIZE)
   target_compile_definitions(test_move_cpu PRIVATE EFFORT=1)

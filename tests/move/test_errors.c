@@ -139,6 +139,21 @@ TEST(errors_come_in_order_with_their_facts) {
     assert_string_equal(bytes_of(out), "....");
 }
 
+TEST(each_error_names_its_rule) {
+    gw_span out = SPAN("...."), ten = SPAN("0123456789"), five = SPAN("\1\1\1\1\1");
+    gw_span vast = gw_host("", (size_t)UINT32_MAX + 1); /* never read */
+    assert_rule(gw_partition(gw_host("", SIZE_MAX), nothing, 0, NULL), "span-size");
+    assert_rule(gw_gather(out, ten, 0, nothing), "element-size");
+    assert_rule(gw_gather(out, ten, 4, nothing), "whole-elements");
+    assert_rule(gw_gather(out, ten, 5, five), "whole-indices");
+    assert_rule(gw_scatter(out, ten, 5, nothing), "index-count");
+    assert_rule(gw_compact(out, ten, 1, five, NULL), "mask-length");
+    assert_rule(gw_partition(out, ten, UINT32_MAX, NULL), "predicate-id");
+    assert_rule(gw_partition(out, ten, 0, NULL), "output-size");
+    assert_rule(gw_gather(nothing, vast, 1, nothing), "addressable-elements");
+    assert_rule(gw_gather(out, ten, 1, INDICES(10)), "index-bounds");
+}
+
 TEST(the_lowest_bad_index_is_quoted) {
     gw_span out = SPAN("........."), ten = SPAN("0123456789");
     gw_status status = gw_gather(out, ten, 1, INDICES(0, 1, 2, 3, 4, 5, 9, 12, 10));
@@ -265,6 +280,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(a_programs_own_predicate_works_and_keeps_its_id),
         cmocka_unit_test(empty_input_is_valid),
         cmocka_unit_test(errors_come_in_order_with_their_facts),
+        cmocka_unit_test(each_error_names_its_rule),
         cmocka_unit_test(the_lowest_bad_index_is_quoted),
         cmocka_unit_test(counts_and_masks_that_do_not_match_are_explained),
         cmocka_unit_test(sizes_that_overflow_are_refused),

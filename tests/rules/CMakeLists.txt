@@ -1,4 +1,3 @@
 unit_test(rules.launch SOURCES test_launch.c)
 unit_test(rules.program SOURCES test_program.c)
 unit_test(rules.driver_logs SOURCES test_driver_logs.c)
-unit_test(rules.injection SOURCES test_injection.c)

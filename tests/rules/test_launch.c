@@ -1,9 +1,10 @@
 #include "support/test.h"
 
 #include "catalog/codes.h"
+#include "device/shape.h"
 #include "rules/arguments.h"
-#include "rules/launch.h"
 #include "rules/memory.h"
+#include "rules/working_shape.h"
 
 #include <stdlib.h>
 
@@ -78,7 +79,7 @@ TEST(a_chosen_local_size_is_valid) {
             .api = GW_API_CUDA, .name = "k", .device = &gpu, .max_group_size = 1 + up_to(1023)};
         gw_shape shape = {
             1 + (unsigned)up_to(2), {1 + up_to(5000), 1 + up_to(500), 1 + up_to(200)}, {0}};
-        gwi_complete_shape(&kernel, &shape);
+        assert_ok(gwi_settle_shape(&kernel, &shape));
         assert_true(is_valid(&kernel, &shape));
     }
 }
@@ -133,7 +134,6 @@ TEST(one_byte_is_singular) {
     assert_fix(gwi_check_range("the read", 9, 2, 10), "at most 1 byte from this offset");
     assert_string_equal(field_of(gwi_check_range("the read", 0, 1, 0), GW_FIELD_FIX),
                         "allocate 1 byte");
-    assert_fix(gwi_check_budget(&gpu, 2, 9, 10), "free 1 byte of");
     assert_why(gwi_check_local_memory(&kernel, 1), "1 byte of local memory");
 }
 
@@ -170,12 +170,11 @@ TEST(a_tall_grid_gets_a_local_size_that_fits_it) {
     gwi_kernel_limits kernel = {
         .api = GW_API_CUDA, .name = "k", .device = &gpu, .max_group_size = 1024};
     gw_shape shape = gw_shape_2d(4096, 1000000, 256, 1);
-    assert_fix(gwi_check_shape(&kernel, &shape), "use a local size of 16 x 16");
+    assert_fix(gwi_settle_shape(&kernel, &shape), "use a local size of 16 x 16");
     shape = gw_shape_2d(4096, 1000000, 0, 0);
-    gwi_complete_shape(&kernel, &shape);
-    assert_ok(gwi_check_shape(&kernel, &shape));
+    assert_ok(gwi_settle_shape(&kernel, &shape));
     shape = gw_shape_2d(1, 65537, 1, 1); /* a prime */
-    assert_fix(gwi_check_shape(&kernel, &shape), "a global size of at most 65535");
+    assert_fix(gwi_settle_shape(&kernel, &shape), "a global size of at most 65535");
 }
 
 TEST(a_required_size_that_no_launch_can_have_is_lowered) {

@@ -97,14 +97,14 @@ static gw_status check_address(const gw_buffer *buffer, uint64_t offset) {
     GWI_TRY(gwi_injected("cuPointerGetAttribute"));
     CUresult code =
         CU->cuPointerGetAttribute(&ordinal, GWI_CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, address);
-    if (code == GWI_CUDA_ERROR_INVALID_VALUE)
-        return gwi_fix(gwi_broke_as(GW_API_CUDA, code, GWI_RULE_WRAPPED_RANGE,
-                                    "the driver knows no memory at byte %" PRIu64
-                                    " of the %zu that start at 0x%" PRIx64,
-                                    offset, buffer->size, buffer->start),
-                       offset ? "give a size in bytes that ends within the allocation"
-                              : "pass live memory from `cudaMalloc` or `cuMemAlloc`; for the "
-                                "host's memory, allocate a buffer and use gw_buffer_write");
+    if (code == GWI_CUDA_ERROR_INVALID_VALUE) {
+        gw_status status = gwi_broke(GWI_RULE_WRAPPED_RANGE,
+                                     "the driver knows no memory at byte %" PRIu64
+                                     " of the %zu that start at 0x%" PRIx64,
+                                     offset, buffer->size, buffer->start);
+        return offset ? gwi_fix(status, "give a size in bytes that ends within the allocation")
+                      : status;
+    }
     GWI_TRY(gwi_called(GW_API_CUDA, code, "cuPointerGetAttribute"));
     CUdevice device;
     GWI_TRY(CU_CALL(cuDeviceGet, &device, ordinal));

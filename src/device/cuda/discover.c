@@ -3,7 +3,6 @@
 #include "device/cuda/parts.h"
 
 #include "catalog/codes.h"
-#include "rules/memory.h"
 #include "rules/rule.h"
 #include "rules/setup.h"
 

@@ -76,6 +76,17 @@ static bool is_unknown(CUdeviceptr address) {
            GWI_CUDA_ERROR_INVALID_VALUE;
 }
 
+static GW_COLD_ gw_status not_an_address(const gwi_signature *signature, size_t index,
+                                         uint64_t value) {
+    gw_status status = gwi_kernel_broke(GWI_RULE_ARGUMENT_KIND, signature->api, signature->kernel,
+                                        "%s takes a pointer, and was given the value 0x%" PRIx64
+                                        ", where the driver knows no memory",
+                                        gwi_name_argument(signature, index).text, value);
+    return gwi_fix(gw_set_fact_uint(status, "argument", index),
+                   "pass a buffer there with gw_arg_buffer, and compare the order with the "
+                   "kernel's parameters");
+}
+
 /* A pointer may come as a value: null, in an allocation, or just past the end of one. */
 gw_status gwi_cuda_set_arg(gw_kernel *kernel, size_t index, gwi_kind kind, gwi_native_arg arg) {
     CUdeviceptr address = 0;
@@ -84,7 +95,7 @@ gw_status gwi_cuda_set_arg(gw_kernel *kernel, size_t index, gwi_kind kind, gwi_n
     if (address != 0)
         GWI_TRY(gwi_injected("cuPointerGetAttribute"));
     if (address != 0 && is_unknown(address) && is_unknown(address - 1))
-        return gwi_not_an_address(&kernel->signature, index, address);
+        return not_an_address(&kernel->signature, index, address);
     kernel->values[index] = (void *)arg.bytes;
     return gw_ok();
 }

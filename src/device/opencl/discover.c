@@ -5,7 +5,6 @@
 
 #include "catalog/codes.h"
 #include "error/text.h"
-#include "rules/memory.h"
 #include "rules/rule.h"
 #include "rules/setup.h"
 

@@ -4,7 +4,7 @@
 #include "catalog/codes.h"
 #include "error/platform.h"
 #include "error/status.h"
-#include "rules/memory.h"
+#include "rules/rule.h"
 
 #include <stdlib.h>
 
@@ -116,12 +116,16 @@ static gw_status explain_transfer(gw_status status, const gw_buffer *buffer, boo
         gwi_was_injected(status))
         return status;
     CL_CODE(clGetMemObjectInfo, buffer->memory, GWI_CL_MEM_FLAGS, sizeof flags, &flags, NULL);
-    if (flags & GWI_CL_MEM_HOST_NO_ACCESS)
-        return gwi_host_is_kept_out(status, "CL_MEM_HOST_NO_ACCESS");
-    if (flags & (writes ? GWI_CL_MEM_HOST_READ_ONLY : GWI_CL_MEM_HOST_WRITE_ONLY))
-        return gwi_host_is_kept_out(status,
-                                    writes ? "CL_MEM_HOST_READ_ONLY" : "CL_MEM_HOST_WRITE_ONLY");
-    return status;
+    const char *flag = flags & GWI_CL_MEM_HOST_NO_ACCESS                 ? "CL_MEM_HOST_NO_ACCESS"
+                       : writes && (flags & GWI_CL_MEM_HOST_READ_ONLY)   ? "CL_MEM_HOST_READ_ONLY"
+                       : !writes && (flags & GWI_CL_MEM_HOST_WRITE_ONLY) ? "CL_MEM_HOST_WRITE_ONLY"
+                                                                         : NULL;
+    if (!flag)
+        return status;
+    gw_set(gwi_set_rule(status, GWI_RULE_HOST_ACCESS), GW_FIELD_WHY, "the buffer was made with %s",
+           flag);
+    return gwi_fix(status, "make it without %s, or copy through a buffer that lacks that flag",
+                   flag);
 }
 
 static gw_status write_bytes(gw_buffer *buffer, size_t offset, const void *bytes, size_t size) {

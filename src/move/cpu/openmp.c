@@ -1,6 +1,6 @@
 #include "move/cpu/openmp.h"
 
-#include "device/settings.h"
+#include "base/setting.h"
 
 #include <pthread.h>
 #include <stdlib.h>

@@ -21,11 +21,3 @@ gwi_cuda_setup gwi_cuda_setup_here(void) {
 const gwi_cuda *gwi_cuda_driver(void) {
     return cuda;
 }
-
-bool gwi_ask_cuda_memory(size_t *free_bytes, size_t *total) {
-    return cuda->cuMemGetInfo(free_bytes, total) == 0;
-}
-
-void gwi_free_cuda_memory(uint64_t address) {
-    cuda->cuMemFree(address);
-}

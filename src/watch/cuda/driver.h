@@ -13,8 +13,4 @@ gwi_cuda_setup gwi_cuda_setup_here(void);
 
 const gwi_cuda *gwi_cuda_driver(void);
 
-/* These call it on this thread, and are only for --fail and --memory-limit. */
-bool gwi_ask_cuda_memory(size_t *free_bytes, size_t *total);
-void gwi_free_cuda_memory(uint64_t address);
-
 #endif

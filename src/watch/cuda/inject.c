@@ -1,7 +1,5 @@
 #include "watch/cuda/inject.h"
 
-#include "base/numbers.h"
-#include "error/text.h"
 #include "rules/rule.h"
 #include "watch/cuda/driver.h"
 #include "watch/report.h"
@@ -26,43 +24,36 @@ static bool limits_memory(void) {
 }
 
 /* What is in use stays in use, whoever holds it, as it would on the smaller card. */
-static void shrink(size_t *free_bytes, size_t *total) {
-    size_t used = *total - *free_bytes;
-    *total = gwi_limited_memory(*total);
-    *free_bytes = *total - gwi_min(used, *total);
+static gwi_budget budget_of(size_t free_bytes, size_t total) {
+    return (gwi_budget){GW_API_CUDA, NULL, total - free_bytes, gwi_limited_memory(total)};
 }
 
-static bool passes_the_limit(void) {
+/* Zeros if the driver does not answer. */
+static gwi_budget ask_budget(void) {
     size_t free_bytes, total;
-    return limits_memory() && gwi_ask_cuda_memory(&free_bytes, &total) &&
-           total - free_bytes > gwi_limited_memory(total);
+    bool answered = gwi_cuda_driver()->cuMemGetInfo(&free_bytes, &total) == 0;
+    return answered ? budget_of(free_bytes, total) : budget_of(0, 0);
+}
+
+static bool is_over_the_limit(void) {
+    gwi_budget budget = limits_memory() ? ask_budget() : budget_of(0, 0);
+    return budget.used > budget.limit;
 }
 
 static void undo_allocation(const gwi_cupti_allocation *allocation) {
     CUdeviceptr *address = allocation->result;
-    gwi_free_cuda_memory(*address);
+    gwi_cuda_driver()->cuMemFree(*address);
     *address = 0;
 }
 
-static gw_status over_the_limit(const char *call, uint64_t size) {
-    size_t free_bytes = 0, total = 0;
-    gwi_ask_cuda_memory(&free_bytes, &total);
-    shrink(&free_bytes, &total);
-    gw_status status = gwi_broke_as(
-        GW_API_CUDA, gw_entry_by_name("CUDA_ERROR_OUT_OF_MEMORY")->code, GWI_RULE_MEMORY_LIMIT,
-        "the call asked for %s, and %s are free of the %s that --memory-limit allows",
-        gwi_size(size).text, gwi_size(free_bytes).text, gwi_size(total).text);
-    gw_set_fact_uint(gw_set_fact_uint(status, "free", free_bytes), "limit", total);
-    gw_set_fact_uint(gw_set_fact(status, "injected", "--memory-limit"), "used", total - free_bytes);
-    return gwi_fix(gw_set(status, GW_FIELD_CALL, "%s", call),
-                   "make the program work in less memory, or raise the limit");
-}
-
 static void shrink_answer(kind asked, const gwi_cupti_sizes *answer) {
-    if (asked == FREE_MEMORY && answer->first && answer->second)
-        shrink(answer->first, answer->second);
-    else if (asked == TOTAL_MEMORY && answer->first)
+    if (asked == FREE_MEMORY && answer->first && answer->second) {
+        gwi_budget budget = budget_of(*answer->first, *answer->second);
+        *answer->first = gwi_bytes_left(budget);
+        *answer->second = budget.limit;
+    } else if (asked == TOTAL_MEMORY && answer->first) {
         *answer->first = gwi_limited_memory(*answer->first);
+    }
 }
 
 bool gwi_inject_into_cuda(uint32_t id, const gwi_cupti_call *call, uint64_t size) {
@@ -76,12 +67,13 @@ bool gwi_inject_into_cuda(uint32_t id, const gwi_cupti_call *call, uint64_t size
         return false;
     shrink_answer(row->kind, call->arguments);
     bool is_injected = gw_failed(status);
-    if (!is_injected && (row->kind != ALLOCATION || !passes_the_limit()))
+    if (!is_injected && (row->kind != ALLOCATION || !is_over_the_limit()))
         return false;
     if (row->kind == ALLOCATION || row->kind == MANAGED_ALLOCATION) {
         undo_allocation(call->arguments);
-        status = is_injected ? status : over_the_limit(row->name, size);
-        gw_set_fact_uint(status, "requested", size);
+        status = is_injected ? gw_set_fact_uint(status, "requested", size)
+                             : gwi_over_budget(ask_budget(), size);
+        gw_set(status, GW_FIELD_CALL, "%s", row->name);
     }
     *(int *)call->result = status.code;
     if (is_injected)
@@ -105,7 +97,6 @@ void gwi_cannot_inject_into_cuda(void) {
                   "`%s` has no effect on CUDA in this process, since CUPTI is not "
                   "installed, is turned off, did not start, or was left to another user of it",
                   wish);
-    gwi_fix(gw_set(status, GW_FIELD_WHAT, "CUDA's calls cannot be made to fail"),
-            "set GPUWHY_CUPTI to 1 or to the path of libcupti.so, and run no profiler");
+    gw_set(status, GW_FIELD_WHAT, "CUDA's calls cannot be made to fail");
     gwi_report(gw_set(status, GW_FIELD_CALL, "cuptiSubscribe"), GWI_WARNING);
 }

@@ -56,9 +56,9 @@ static bool ask_limits(const gwi_cuda *cuda, void *handle, gwi_cuda_limits *limi
         return false;
     for (int d = 0; d < 3; d++) {
         if (!ask_device(cuda, device, GWI_CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X + d,
-                        &limits->grid[d]) ||
+                        &limits->device.max_groups[d]) ||
             !ask_device(cuda, device, GWI_CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X + d,
-                        &limits->block[d]))
+                        &limits->device.max_local[d]))
             return false;
     }
     CUfunction function = function_of(cuda, handle);
@@ -72,11 +72,11 @@ static bool ask_limits(const gwi_cuda *cuda, void *handle, gwi_cuda_limits *limi
         ask_kernel(cuda, function, GWI_CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                    &limits->dynamic_shared);
     return ask_device(cuda, device, GWI_CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
-                      &limits->threads) &&
+                      &limits->device.max_group_size) &&
            (ask_device(cuda, device, GWI_CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN,
-                       &limits->shared) ||
+                       &limits->device.local_memory) ||
             ask_device(cuda, device, GWI_CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK,
-                       &limits->shared));
+                       &limits->device.local_memory));
 }
 
 /* Unlike cuPointerGetAttribute, this succeeds for a pointer that the driver does not know. */

@@ -2,8 +2,8 @@
 
 #include "base/numbers.h"
 #include "error/amend.h"
-#include "error/text.h"
 #include "inject/calls.h"
+#include "rules/memory.h"
 #include "watch/opencl/facts.h"
 
 bool gwi_cl_injects;
@@ -40,24 +40,14 @@ static cl_int refuse(const char *call, uint64_t size, gw_status failure) {
 
 static gw_status check_limit(cl_context context, uint64_t size, uint64_t used) {
     uint64_t real = gwi_cl_context_number(context, CL_DEVICE_GLOBAL_MEM_SIZE);
-    uint64_t limit = gwi_limited_memory(real), left = limit - gwi_min(used, limit);
-    if (limit == real || size <= left)
+    gwi_budget budget = {GW_API_OPENCL, NULL, used, gwi_limited_memory(real)};
+    if (budget.limit == real || size <= gwi_bytes_left(budget))
         return gw_ok();
-    gw_status status = gwi_cl_check_buffer_size(size, limit);
-    if (gw_failed(status))
-        return gwi_add_why(gw_set_fact(status, "injected", "--memory-limit"),
-                           "--memory-limit has set that limit");
-    status = gwi_broke_as(GW_API_OPENCL, CL_MEM_OBJECT_ALLOCATION_FAILURE, GWI_RULE_MEMORY_LIMIT,
-                          "the call asked for %s, and the process holds %s of the %s that "
-                          "--memory-limit allows, which leaves %s",
-                          gwi_size(size).text, gwi_size(used).text, gwi_size(limit).text,
-                          gwi_size(left).text);
-    gw_set_fact_uint(gw_set_fact_uint(status, "requested", size), "used", used);
-    gw_set_fact_uint(gw_set_fact_uint(status, "free", left), "limit", limit);
-    return gwi_fix(gw_set_fact(status, "injected", "--memory-limit"),
-                   "on a device this small, release %" PRIu64
-                   " bytes first, or ask for at most %" PRIu64,
-                   size - left, left);
+    if (size <= budget.limit)
+        return gwi_over_budget(budget, size);
+    gw_status status = gwi_check_buffer_size(size, budget.limit);
+    return gwi_add_why(gw_set_fact(status, "injected", "--memory-limit"),
+                       "--memory-limit has set that limit");
 }
 
 cl_int gwi_cl_refuse_bytes(const char *call, cl_context context, uint64_t size) {

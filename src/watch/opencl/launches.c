@@ -1,7 +1,7 @@
 /* Launches. Before the call only what is cheap, and what a driver accepts or dies of, is checked.
  */
 #include "base/numbers.h"
-#include "rules/launch.h"
+#include "rules/working_shape.h"
 #include "watch/opencl/events.h"
 #include "watch/opencl/kernels.h"
 #include "watch/opencl/programs.h"
@@ -85,7 +85,7 @@ static gw_status explain_shape(gwi_cl_call *call, cl_kernel kernel, cl_uint dime
     if (!local_work_size && required[0] != 0 && call->code == CL_INVALID_WORK_GROUP_SIZE)
         return gwi_cl_no_local_size(call->kernel, required);
     if (!local_work_size)
-        gwi_complete_shape(&limits, &shape);
+        memcpy(shape.local, required, sizeof required);
     GWI_TRY(gwi_check_shape(&limits, &shape));
     return local_work_size && shape.local[0] == 0 ? gwi_cl_zero_local_size(call->kernel) : gw_ok();
 }

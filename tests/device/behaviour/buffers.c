@@ -54,6 +54,7 @@ TEST(a_copy_between_two_handles_is_refused) {
     assert_ok(gw_buffer_alloc(other, 4, &foreign));
     gw_status status = gw_buffer_copy(new_buffer(NULL, 4), 0, foreign, 0, 4);
     assert_status(status, GW_API_GPUWHY, GW_DIFFERENT_DEVICES);
+    assert_rule(status, "same-device");
     assert_why(status, "another handle of");
     gw_buffer_free(foreign);
     assert_ok(gw_device_close(other));
@@ -88,6 +89,7 @@ TEST(one_request_past_the_limit_is_too_large) {
     gw_device_set_memory_limit(device, 1000);
     gw_status status = gw_buffer_alloc(device, 1001, &buffer);
     assert_status(status, GW_API_GPUWHY, GW_OUTPUT_TOO_LARGE);
+    assert_rule(status, "memory-limit-request");
     assert_false(gw_is_out_of_memory(status));
     assert_fact(status, "requested", "1001");
     assert_fact(status, "max", "1000");

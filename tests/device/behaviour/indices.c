@@ -54,6 +54,7 @@ TEST(the_lowest_bad_index_is_reported_and_the_rest_is_done) {
     int picked[ITEMS];
     gw_status status = gw_buffer_read(out, 0, picked, sizeof picked);
     assert_status(status, GW_API_GPUWHY, GW_INDEX_OUT_OF_BOUNDS);
+    assert_rule(status, "kernel-index");
     assert_fact(status, "kernel", "pick");
     assert_fact(status, "source_line", "5");
     assert_fact(status, "position", "37");

@@ -136,6 +136,7 @@ TEST(a_common_mistake_gets_its_own_fix) {
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_fix(failed_build(cases[i][0], NULL), cases[i][1]);
+    assert_rule(failed_build("\xFE\xFF", NULL), "source-encoding");
 }
 
 TEST(a_carriage_return_alone_ends_a_line) {

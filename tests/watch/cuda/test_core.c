@@ -7,8 +7,10 @@
 
 #include <stdlib.h>
 
-static const gwi_cuda_limits h100 = {
-    {INT32_MAX, 65535, 65535}, {1024, 1024, 64}, 1024, .shared = 232448};
+static const gwi_cuda_limits h100 = {.device = {.local_memory = 232448,
+                                                .max_group_size = 1024,
+                                                .max_local = {1024, 1024, 64},
+                                                .max_groups = {INT32_MAX, 65535, 65535}}};
 
 TEST(shape_that_a_fix_names_passes_and_covers_the_work) {
     unsigned seed = 5, mended = 0;
@@ -46,6 +48,46 @@ TEST(negative_sizes_and_swapped_sides_are_pointed_out) {
                "it is -8");
 }
 
+TEST(a_launch_is_explained_in_the_words_of_a_grid) {
+    const struct {
+        gwi_cuda_shape shape;
+        const char *rule, *why, *fix;
+    } cases[] = {
+        {{{0, 1, 1}, {32, 1, 1}, 0}, "launch-empty", "gridDim.x = 0", "round it up"},
+        {{{1, 1, 1}, {0, 0, 0}, 0}, "launch-empty-group", "blockDim.x = 0", "give 1"},
+        {{{3, 1, 1}, {2000, 1, 1}, 0},
+         "launch-group-limit",
+         "a block of (2000, 1, 1) = 2000 threads",
+         "a block of (1024, 1, 1) in a grid of (6, 1, 1)"},
+        {{{1, 1, 1}, {64, 64, 1}, 0},
+         "launch-group-limit",
+         "(maxThreadsPerBlock)",
+         "a block of (32, 32, 1) in a grid of (2, 2, 1)"},
+        {{{1, 65535, 1}, {1, 2000, 1}, 0},
+         "launch-group-limit",
+         "2000 threads",
+         "loop over several"},
+        {{{1, 1, 1}, {1, 1, 128}, 0},
+         "launch-group-side-limit",
+         "blockDim.z = 128 exceeds",
+         "a block of (1, 1, 64) in a grid of (1, 1, 2)"},
+        {{{1, 70000, 1}, {32, 1, 1}, 0},
+         "launch-grid-limit",
+         "gridDim.y = 70000 exceeds",
+         "at most 65535 blocks"},
+        {{{1, 1, 1}, {32, 1, 1}, 1 << 20},
+         "launch-local-memory",
+         "of dynamic shared memory exceed",
+         "at most 232448 bytes"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        gw_status status = gwi_check_cuda_launch("k", &cases[i].shape, &h100);
+        assert_rule(status, cases[i].rule);
+        assert_why(status, cases[i].why);
+        assert_fix(status, cases[i].fix);
+    }
+}
+
 TEST(allocation_that_could_fit_says_how_much_to_free) {
     assert_fix(gwi_explain_cuda_allocation(gw_make(GW_API_CUDA, 2), 3 << 20, 1 << 20, 8 << 20),
                "free 2");
@@ -63,6 +105,7 @@ TEST(drivers_words_choose_the_rule) {
         {"Requested dynamic shared memory size of 50000 bytes exceeds default",
          "launch-local-memory"},
         {"No CUDA context is current to the calling thread", "no-current-context"},
+        {"Parameter dptr cannot be NULL", "cuda-null-argument"},
         {"Value of flags is invalid", "cuda-flags"},
         {"Check failed: 'Flags' (0x40) must be a subset of 'CU_EVENT_DEFAULT'", "cuda-flags"},
         {"Cluster dimensions of (2,1,1) blocks does not evenly divide Grid dimensions of (3,1,1)",
@@ -118,6 +161,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(shape_that_a_fix_names_passes_and_covers_the_work),
         cmocka_unit_test(negative_sizes_and_swapped_sides_are_pointed_out),
+        cmocka_unit_test(a_launch_is_explained_in_the_words_of_a_grid),
         cmocka_unit_test(allocation_that_could_fit_says_how_much_to_free),
         cmocka_unit_test(drivers_words_choose_the_rule),
         cmocka_unit_test(copies_and_launches_are_guessed_only_where_they_can_be_the_cause),

@@ -35,24 +35,18 @@ gw_status gwi_explain_cuda_allocation(gw_status failure, uint64_t size, uint64_t
 }
 
 gw_status gwi_explain_cuda_host_allocation(gw_status failure, uint64_t size) {
-    gw_set_fact_uint(gwi_set_rule(failure, GWI_RULE_CUDA_HOST_MEMORY), "requested", size);
+    gw_set_fact_uint(gwi_apply_rule(failure, GWI_RULE_CUDA_HOST_MEMORY), "requested", size);
     gwi_add_why(failure, "the call asked for %s of pinned or managed memory, which the host backs",
                 gwi_size(size).text);
-    if (size > INT64_MAX)
-        return fix_negative_size(failure, size);
-    return gwi_fix(failure,
-                   "ask for less, as by staging the data through a smaller buffer; compare "
-                   "it with `free -h`, the container's memory limit and `ulimit -v`");
+    return size > INT64_MAX ? fix_negative_size(failure, size) : failure;
 }
 
 gw_status gwi_explain_cuda_release(gw_status failure, uint64_t address, uint64_t start) {
     if (start == address)
         return failure;
-    gwi_set_rule(failure, GWI_RULE_CUDA_FREE_POINTER);
+    gwi_apply_rule(failure, GWI_RULE_CUDA_FREE_POINTER);
     if (start == 0)
-        return gwi_fix(
-            gwi_add_why(failure, "%#" PRIx64 " lies in no live allocation of CUDA's", address),
-            "free each allocation once, and give host memory back to what allocated it");
+        return gwi_add_why(failure, "%#" PRIx64 " lies in no live allocation of CUDA's", address);
     gwi_add_why(failure, "%#" PRIx64 " lies %" PRIu64 " bytes past the start of its allocation",
                 address, address - start);
     return gwi_fix(failure, "keep the pointer that the allocation gave, and free that");
@@ -73,22 +67,17 @@ gw_status gwi_explain_cuda_ordinal(gw_status failure, int ordinal, int count,
 }
 
 gw_status gwi_explain_cuda_kernel_name(gw_status failure, const char *name) {
-    gw_set_fact(gwi_set_rule(failure, GWI_RULE_CUDA_KERNEL_NAME), "kernel", name);
+    gw_set_fact(gwi_apply_rule(failure, GWI_RULE_CUDA_KERNEL_NAME), "kernel", name);
     gwi_add_why(failure, "the module has no kernel \"%s\"", name);
-    return gwi_fix(failure,
-                   "%scompare the name with those that `cuobjdump -symbols` lists, or with "
-                   "the `.entry` lines of the PTX",
-                   strncmp(name, "_Z", 2) == 0
-                       ? ""
-                       : "declare the kernel `extern \"C\"`, since C++ mangles its name; ");
+    if (strncmp(name, "_Z", 2) == 0)
+        return failure;
+    return gwi_fix_first(failure, "declare the kernel `extern \"C\"`, since C++ mangles its name");
 }
 
 gw_status gwi_blame_blocking_launch(gw_status failure, const char *kernel) {
-    char fix[512];
-    gw_get(failure, GW_FIELD_FIX, fix, sizeof fix);
     if (!kernel)
-        gwi_fix(failure,
-                "under PyTorch, JAX or CuPy, set GPUWHY_CUPTI=1 to get the kernel's name; %s", fix);
+        gwi_fix_first(failure,
+                      "under PyTorch, JAX or CuPy, set GPUWHY_CUPTI=1 to get the kernel's name");
     gw_set_fact(gwi_set_rule(failure, GWI_RULE_KERNEL_FAULT), "kernel", kernel);
     return gwi_add_why(failure,
                        "each launch waits for its kernel, and the fault came while this "
@@ -97,13 +86,9 @@ gw_status gwi_blame_blocking_launch(gw_status failure, const char *kernel) {
 }
 
 gw_status gwi_blame_unseen_launches(gw_status failure) {
-    char fix[512];
-    gw_get(failure, GW_FIELD_FIX, fix, sizeof fix);
     gwi_add_why(gwi_set_rule(failure, GWI_RULE_EARLIER_LAUNCH),
                 "the launches before it are not known, since CUPTI is not in use");
-    return gwi_fix(
-        failure,
-        "run with --sync to get the line of the launch, and under PyTorch, JAX or CuPy also "
-        "set GPUWHY_CUPTI=1 to get the kernel's name; %s",
-        fix);
+    return gwi_fix_first(failure,
+                         "run with --sync to get the line of the launch, and under PyTorch, "
+                         "JAX or CuPy also set GPUWHY_CUPTI=1 to get the kernel's name");
 }

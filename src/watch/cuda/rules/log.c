@@ -13,40 +13,30 @@ static bool is_like(const char *text, const char *pattern) {
     return fnmatch(pattern, text, FNM_CASEFOLD) == 0;
 }
 
-#define KNOWN_FLAGS "pass only flags that this function's reference lists, or 0 if it lists none"
-
 /* The wording is that of drivers 575 to 595 and runtime 13.0. The first that fits is taken. */
 static const struct {
     const char *words;
     gwi_rule_id rule;
-    const char *fix;
+    const char *fix; /* where the words tell more than the rule does */
 } known[] = {
-    {"*cannot be NULL*", GWI_RULE_CUDA_NULL_ARGUMENT,
-     "pass a valid pointer or handle for that parameter; for a result, the address of a variable"},
-    {"*invalid*flags*", GWI_RULE_CUDA_FLAGS, KNOWN_FLAGS},
-    {"*flags is *valid*", GWI_RULE_CUDA_FLAGS, KNOWN_FLAGS},
-    {"*flags* must be *", GWI_RULE_CUDA_FLAGS, KNOWN_FLAGS},
+    {"*cannot be NULL*", GWI_RULE_CUDA_NULL_ARGUMENT, NULL},
+    {"*invalid*flags*", GWI_RULE_CUDA_FLAGS, NULL},
+    {"*flags is *valid*", GWI_RULE_CUDA_FLAGS, NULL},
+    {"*flags* must be *", GWI_RULE_CUDA_FLAGS, NULL},
     {"*cluster dimensions*evenly divide*", GWI_RULE_LAUNCH_CLUSTER,
      "round each side of the grid up to a multiple of the cluster's: the grid counts blocks"},
     {"*cluster size*exceeds portable size*", GWI_RULE_LAUNCH_CLUSTER,
      "use a smaller cluster, or set the kernel's cudaFuncAttributeNonPortableClusterSizeAllowed "
      "with `cudaFuncSetAttribute`"},
-    {"*block dimensions*zero*", GWI_RULE_LAUNCH_EMPTY_GROUP,
-     "give 1 for a dimension that the kernel does not use"},
-    {"*block dimensions*exceed*", GWI_RULE_LAUNCH_GROUP_LIMIT,
-     "use a smaller block, such as 256 threads, and more blocks; the grid comes before the block"},
-    {"*grid dimension*nonzero*", GWI_RULE_LAUNCH_EMPTY,
-     "skip the launch when there is no work; if the grid comes from a division, round it up: "
-     "(n + block - 1) / block"},
-    {"*grid dimension*exceeds*", GWI_RULE_LAUNCH_GRID_LIMIT,
-     "put the long dimension in gridDim.x, or launch fewer blocks and loop in the kernel"},
+    {"*block dimensions*zero*", GWI_RULE_LAUNCH_EMPTY_GROUP, NULL},
+    {"*block dimensions*exceed*", GWI_RULE_LAUNCH_GROUP_LIMIT, NULL},
+    {"*grid dimension*nonzero*", GWI_RULE_LAUNCH_EMPTY, NULL},
+    {"*grid dimension*exceeds*", GWI_RULE_LAUNCH_GRID_LIMIT, NULL},
     {"*dynamic shared memory size of*exceeds*", GWI_RULE_LAUNCH_LOCAL_MEMORY,
      "ask for less, or raise the kernel's cudaFuncAttributeMaxDynamicSharedMemorySize with "
      "`cudaFuncSetAttribute`, up to the device's sharedMemPerBlockOptin"},
-    {"*no CUDA context is current*", GWI_RULE_NO_CURRENT_CONTEXT,
-     "call `cudaSetDevice` or `cuCtxSetCurrent` on this thread first"},
-    {"*invalid device number*", GWI_RULE_CUDA_DEVICE_ORDINAL,
-     "use a device in that range; those of CUDA_VISIBLE_DEVICES are numbered from 0"},
+    {"*no CUDA context is current*", GWI_RULE_NO_CURRENT_CONTEXT, NULL},
+    {"*invalid device number*", GWI_RULE_CUDA_DEVICE_ORDINAL, NULL},
 };
 
 /* The catalogue's advice may start with reading the log, which has been done. */
@@ -72,8 +62,10 @@ gw_status gwi_explain_by_cuda_log(gw_status failure, const char *words) {
         return *words ? gw_set_fact(failure, "driver_log", words) : failure;
     gwi_add_why(failure, "%s", *words ? words : "the reason is unknown: the driver gave none");
     for (size_t i = 0; i < GWI_COUNT(known); i++) {
-        if (is_like(words, known[i].words))
-            return gwi_fix(gwi_set_rule(failure, known[i].rule), "%s", known[i].fix);
+        if (!is_like(words, known[i].words))
+            continue;
+        gwi_apply_rule(failure, known[i].rule);
+        return known[i].fix ? gwi_fix(failure, "%s", known[i].fix) : failure;
     }
     if (outdoes_the_guesses(failure, words))
         return gwi_fix(failure, *words ? "change the argument that this reason is about"

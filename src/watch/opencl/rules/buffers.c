@@ -87,19 +87,7 @@ gw_status gwi_cl_check_host_pointer(cl_mem_flags flags, bool given) {
 gw_status gwi_cl_check_buffer_size(uint64_t size, uint64_t limit) {
     if (size == 0)
         return gwi_broke(GWI_RULE_BUFFER_EMPTY, "size is 0, and OpenCL has no empty buffers");
-    if (size <= limit)
-        return gw_ok();
-    gw_status status = gwi_broke(GWI_RULE_BUFFER_SIZE_LIMIT,
-                                 "size = %" PRIu64 " (%s) exceeds the limit of %" PRIu64
-                                 " (%s) for one buffer (CL_DEVICE_MAX_MEM_ALLOC_SIZE)",
-                                 size, gwi_size(size).text, limit, gwi_size(limit).text);
-    gw_set_fact_uint(gw_set_fact_uint(status, "requested", size), "max", limit);
-    if (size > INT64_MAX)
-        return gwi_fix(status,
-                       "compute the size as a size_t: this is likely the negative number %" PRId64
-                       " that became unsigned, as after an int's overflow",
-                       (int64_t)size);
-    return gwi_fix(status, "split the data into buffers of at most %" PRIu64 " bytes", limit);
+    return gwi_check_buffer_size(size, limit);
 }
 
 gw_status gwi_cl_check_inherited_flags(cl_mem_flags flags, const gwi_cl_memory *parent) {

@@ -1,6 +1,6 @@
-/* The plain versions of cpu.h's functions, with the same contracts. They are the tests' oracle. */
-#ifndef GWI_MOVE_REFERENCE_H
-#define GWI_MOVE_REFERENCE_H
+/* The plain versions of move/cpu.h's functions, with the same contracts: the tests' oracle. */
+#ifndef TESTS_MOVE_REFERENCE_H
+#define TESTS_MOVE_REFERENCE_H
 
 #include "move/types.h"
 

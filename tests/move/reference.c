@@ -6,6 +6,13 @@ static void copy_element(void *out, size_t to, const void *data, size_t from, si
     memcpy((char *)out + to * size, (const char *)data + from * size, size);
 }
 
+static bool mask_keeps(gwi_mask mask, size_t position) {
+    if (!mask.packed)
+        return mask.bytes[position] != 0;
+    size_t bit = mask.first_bit + position;
+    return mask.bytes[bit >> 3] >> (bit & 7) & 1;
+}
+
 static size_t first_bad_position(const void *indices, size_t count, size_t element_count) {
     for (size_t i = 0; i < count; i++)
         if (gwi_index_at(indices, i) >= element_count)
@@ -36,10 +43,10 @@ size_t gwi_reference_compact(void *out, size_t room, const void *data, size_t el
                              gwi_mask mask, size_t count) {
     size_t kept = 0;
     for (size_t i = 0; i < count; i++)
-        kept += gwi_mask_keeps(mask, i);
+        kept += mask_keeps(mask, i);
     if (kept <= room)
         for (size_t i = 0, next = 0; i < count; i++)
-            if (gwi_mask_keeps(mask, i))
+            if (mask_keeps(mask, i))
                 copy_element(out, next++, data, i, element_size);
     return kept;
 }
