@@ -22,7 +22,9 @@ prints the reason and the fix.
 	List only those of type *gpu*, *cpu* or *accelerator*. It may be repeated.
 
 *--json*
-	Print each device as a line of JSON. The reasons go to standard error.
+	Print each device as a line of JSON, with *id*, *backend*, *type*, *name*,
+	*driver*, and the other members of *gw_device_info* that are not 0. The reasons
+	go to standard error.
 
 # EXAMPLES
 

@@ -15,17 +15,35 @@ OpenCL device, and says what is wrong and how to fix it. Run it as the user, and
 in the container and the environment, of the program that fails. It needs no
 root.
 
+It keeps up to 64 GPUs, 32 ICD files, 128 copies of libraries and 16 kinds of
+Xid event.
+
 # OPTIONS
 
 *--json*
 	Print only the errors and warnings, each as a line of JSON.
 
 *--markdown*
-	Print a report for a bug tracker. It shows only words that are known to name
-	nobody, and a numbered stand-in for each other name, UUID or address.
+	Print a report for a bug tracker. It keeps standard folders, versions, the
+	names of devices and of GPU and system libraries, the words of known messages,
+	PCI addresses, and numbers of up to four digits. Every other word gets a
+	numbered stand-in. Your account's and your host's names are always hidden,
+	unless they are defaults such as *root* and *ubuntu*. Groups other than *root*,
+	*video* and *render* are hidden, and so are the names of processes.
 
 *--timeout* _SECONDS_
-	Give each probe this long. The default is 20, and 5 more for each NVIDIA GPU.
+	Give each probe this long, from 1 to 3,600. The default is 20, and 5 more for
+	each NVIDIA GPU.
+
+# ENVIRONMENT
+
+*OCL_ICD_VENDORS*, *OPENCL_VENDOR_PATH*
+	If one of these names an OpenCL driver, you evidently want that driver. Its
+	failure is then always an error.
+
+*XDG_CACHE_HOME*, *POCL_CACHE_DIR*
+	For the probes, they are set to a temporary folder, and CUDA's cache is turned
+	off. The folder is removed at the end, also after Ctrl-C.
 
 # EXIT STATUS
 

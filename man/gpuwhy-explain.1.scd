@@ -14,9 +14,10 @@ Shows every status that fits, the likeliest first. A common failure comes with
 a guide to its usual causes.
 
 A number may be decimal, hex, or a negative code printed as unsigned. A name may
-be in any case, with or without its prefix. Text may be a vendor's message, or a
-line from a log. Put *--* before text that starts with a dash and is no number.
-*gpuwhy-list*(1) names the APIs.
+be that of a rule, or that of a status in any case, with or without its prefix.
+Text may be a vendor's message, or a line from a log, which is read as
+*gpuwhy-scan*(1) reads it. Put *--* before text that starts with a dash and is
+not a number. A query has at most 4,096 bytes. *gpuwhy-list*(1) names the APIs.
 
 # OPTIONS
 

@@ -27,7 +27,7 @@ MAX_GUIDE_COLUMNS = 92
 
 
 class CatalogError(Exception):
-    """The data breaks a rule of docs/catalog.md."""
+    """The data breaks a rule of catalog/README.md."""
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,12 @@ import calls_opencl
 from c_text import BANNER, c_list, c_string
 from calls import cuda_failing_calls, known_calls, read_calls
 from catalog import APIS, ROOT, CatalogError, Entry, Guide, read_catalog
+from command_page import command_page
 from log_patterns import Writer
+from reference_page import reference_page
 from rules import Rule, read_rules
 from rules_page import rules_page
+from statuses_page import statuses_page
 
 
 def entry_row(entry: Entry) -> str:
@@ -75,6 +78,9 @@ def tables() -> dict[Path, str]:
         ROOT / "src/watch/opencl/prototypes.inc": calls_opencl.prototypes(calls),
         ROOT / "src/watch/opencl/wrappers.inc": calls_opencl.wrappers(calls),
         ROOT / "src/watch/opencl/rules/names.inc": calls_opencl.constants(calls),
+        ROOT / "docs/statuses.md": statuses_page(entries),
+        ROOT / "docs/command.md": command_page(),
+        ROOT / "docs/reference.md": reference_page(),
     }
 
 

@@ -81,10 +81,14 @@ def measure(cell: Cell, build: Path, cores: Cores) -> None:
         entries = [e for e in entries if e.contestant not in PEERS or e.timing.seconds < limit]
 
 
-def describe(build: Path, passes: int) -> list[str]:
+def peers(build: Path) -> str:
     highway = native.description(build, "highway") or "no Highway, which is not installed"
+    return f"{libraries.VERSIONS}, {highway}"
+
+
+def describe(build: Path, passes: int) -> list[str]:
     return [
         f"- gpuwhy: {native.description(build, 'gpuwhy')}.",
-        f"- Peers: {libraries.VERSIONS}, {highway}.",
+        f"- Peers: {peers(build)}.",
         f"- Rounds: {ROUNDS} in each of {passes} passes over all cells.",
     ]

@@ -3,17 +3,11 @@
 from collections.abc import Iterable, Sequence
 from statistics import geometric_mean
 
-from movement.cells import COUNTS, LARGE, OPERATIONS, OURS, PEERS, PYTHON_LIBRARIES, SMALL, Cell
+from movement.cells import COUNTS, LARGE, OPERATIONS, OURS, PEERS, SMALL, Cell
 
 CONTESTANTS = (*OURS, *PEERS, "memcpy")
 THREADS = OURS[:2]
 COLUMNS = ((LARGE, OURS[0]), (LARGE, OURS[1]), (SMALL, OURS[0]))
-TARGETS = {
-    "gather": (2.0, 3.3, 2.2),
-    "scatter": (1.8, 2.8, 2.0),
-    "compact": (1.7, 2.5, 1.4),
-    "partition": (2.3, 4.0, None),
-}
 
 
 def table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -46,30 +40,23 @@ def times(cells: Sequence[Cell], count: int) -> str:
     )
 
 
-def mean_table(cells: Sequence[Cell], title: str, peers: Sequence[str]) -> str:
-    def mean(operation: str, count: int, ours: str, target: float | None) -> str:
+def is_lost(cell: Cell, peers: Sequence[str]) -> bool:
+    return min(round(cell.speedup(ours, peers), 2) for ours in THREADS) < 1
+
+
+def means(cells: Sequence[Cell], peers: Sequence[str]) -> str:
+    def mean(operation: str, count: int, ours: str) -> str:
         speedups = [cell.speedup(ours, peers) for cell in chosen(cells, operation, count)]
-        if not speedups:
-            return ""
-        value = round(geometric_mean(speedups), 2)
-        if target is None or peers != PEERS:
-            return f"{value:.2f}"
-        return f"{value:.2f} ({'meets' if value >= target else 'misses'} {target})"
+        return f"{geometric_mean(speedups):.2f}" if speedups else ""
 
     def row(operation: str) -> list[str]:
-        pairs = zip(COLUMNS, TARGETS[operation], strict=True)
-        return [operation, *(mean(operation, *column, target) for column, target in pairs)]
+        lost = [is_lost(cell, peers) for cell in cells if cell.operation == operation]
+        figures = (mean(operation, *column) for column in COLUMNS)
+        return [operation, *figures, f"{sum(lost)} of {len(lost)}"]
 
-    heads = [f"{COUNTS[count]}, {ours}" for count, ours in COLUMNS]
-    return table([title, *heads], map(row, OPERATIONS))
-
-
-def means(cells: Sequence[Cell]) -> str:
-    return "\n\n".join(
-        [
-            mean_table(cells, "Over the best of all peers", PEERS),
-            mean_table(cells, "Over the best of NumPy, Arrow and Polars", PYTHON_LIBRARIES),
-        ]
+    heads = [f"{COUNTS[count]} elements, {ours}" for count, ours in COLUMNS]
+    return table(
+        ["Times as fast as the best peer", *heads, "Cases where a peer wins"], map(row, OPERATIONS)
     )
 
 
@@ -77,7 +64,7 @@ def losses(cells: Sequence[Cell]) -> str:
     rows = [
         [cell.label, COUNTS[cell.count], cell.best(PEERS).contestant, *ratios(cell)]
         for cell in cells
-        if min(map(float, ratios(cell))) < 1
+        if is_lost(cell, PEERS)
     ]
     if not rows:
         return "No peer is faster in any cell."

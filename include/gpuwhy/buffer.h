@@ -4,15 +4,18 @@
 
 #include "device.h"
 
+/* Memory on one device. */
 typedef struct gw_buffer gw_buffer;
 
-/* Its bytes start undefined. The size may be 0. When memory is short, the steps of GW_RETRY run
- * first. On failure *buffer is NULL. */
+/* Allocates a buffer, whose bytes start undefined. The size may be 0. When memory is short, the
+ * steps of GW_RETRY run first. On failure *buffer is NULL. Some OpenCL drivers allocate at first
+ * use: gpuwhy asks them to do so at once, but they may still report a shortage at a later call. */
 GW_EXPORT_ gw_status gw_buffer_alloc(gw_device *device, size_t size, gw_buffer **buffer);
 
-/* Work that is already queued may still use it. NULL is harmless. */
+/* Frees a buffer. Work that is already queued may still use it. NULL is harmless. */
 GW_EXPORT_ void gw_buffer_free(gw_buffer *buffer);
 
+/* The size that it was allocated or wrapped with. */
 GW_EXPORT_ size_t gw_buffer_size(const gw_buffer *buffer);
 
 /* Each copies after the work that is queued, then waits, and returns as gw_device_sync does. After

@@ -1,6 +1,11 @@
 /* The check macros. Each evaluates its call once, and on failure records the call, the file, the
  * line and the function. The call may return a vendor's status type or a gw_status.
  *
+ * A failure's record also gets the CUDA driver's log (12.9 and later), the last error of cuDNN or
+ * NCCL, and CUDA's free memory. Only a library that is linked dynamically can be asked for these.
+ * So with nvcc's default static runtime, status 35 does not say whether the driver is old or
+ * missing; with `-cudart shared` it does. A check leaves every CUDA graph capture valid.
+ *
  * With GW_IGNORE_ERRORS defined, the calls are still made and their statuses still steer GW_TRY,
  * GW_GOTO and GW_RETRY, but nothing is recorded or reported, and GW_MUST goes on. The macros of
  * this file then need no library to link against. */
@@ -53,7 +58,8 @@
  *     GW_CHECK(GW_ALLOC(bytes, cudaMalloc(&p, bytes)));
  *     GW_TRY(GW_BUILD_CL(program, clBuildProgram(program, 0, NULL, "", NULL, NULL)));
  * `bytes` and `program` are evaluated once more, before or after the call. The _RET forms evaluate
- * them after it, so `program` may be what clLinkProgram has just made. */
+ * them after it, so `program` may be what clLinkProgram has just made. After nvJitLinkCreate, call
+ * gw_fetch_log with the linker instead. */
 #define GW_ALLOC(bytes, ...)                                                                       \
     gw_sized_(GW_TYPED_(GW_RECORD_, #__VA_ARGS__, __VA_ARGS__), GW_CAST_(uint64_t, bytes))
 #define GW_BUILD(program, ...) gw_logged_(GW_TYPED_(GW_RECORD_, #__VA_ARGS__, __VA_ARGS__), program)

@@ -1,4 +1,8 @@
-/* All of gpuwhy's C interface. It needs no vendor header, and may stand before or after any. */
+/* All of gpuwhy's C interface, for C99 or later, C++ and nvcc. It needs no vendor's header, and may
+ * be included before or after any.
+ *
+ * A function that can fail returns a gw_status. Only the handlers print. When a function returns a
+ * `const char *` or a pointer to a `const` struct, that belongs to the library: never free it. */
 #ifndef GPUWHY_GPUWHY_H
 #define GPUWHY_GPUWHY_H
 

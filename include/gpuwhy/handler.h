@@ -9,6 +9,7 @@
  * A check that fails inside it goes to gw_handler_print. */
 typedef void (*gw_handler_function)(gw_status status, void *user);
 
+/* A handler, with the pointer that is passed to it. */
 typedef struct gw_handler {
     gw_handler_function function;
     void *user;
@@ -22,7 +23,8 @@ GW_EXPORT_ gw_handler gw_set_handler(gw_handler_function function, void *user);
 GW_EXPORT_ gw_handler gw_set_thread_handler(gw_handler_function function, void *user);
 
 /* Ready-made handlers, which can also be called directly. `stream` is a FILE *, or NULL for
- * standard error. Each record goes out in one write. */
+ * standard error. Each record goes out in one write. If that fails, the reason and the record go to
+ * standard error. SIGPIPE is left to the program, as for its own writes. */
 GW_EXPORT_ void gw_handler_print(gw_status status, void *stream); /* the default */
 GW_EXPORT_ void gw_handler_json(gw_status status, void *stream);  /* JSON Lines */
 GW_EXPORT_ void gw_handler_abort(gw_status status, void *stream); /* prints, then aborts */

@@ -12,19 +12,27 @@
 #ifndef GPUWHY_KERNEL_H
 #define GPUWHY_KERNEL_H
 
-/* The types are macros, since OpenCL tells the size of a parameter only by its type's name. */
+/* Integers of that many bits. They are macros, since OpenCL tells the size of a parameter only by
+ * its type's name. */
 #define gw_u8 unsigned char
 #define gw_u32 unsigned int
 
 #if defined(__CUDACC__)
 
+/* The same for 64 bits, signed and unsigned. */
 #define gw_i64 long long
 #define gw_u64 unsigned long long
+
+/* The start of a kernel, with its `void`, and the start of a function that kernels call. */
 #define GW_KERNEL extern "C" __global__ void
 #define GW_FUNCTION static __device__ inline
+
+/* Where memory lives. */
 #define GW_GLOBAL            /* on a pointer to a buffer */
 #define GW_LOCAL             /* on a pointer to a GW_SHARED variable */
 #define GW_SHARED __shared__ /* on a variable, at the top of a kernel, that a work-group shares */
+
+/* The place of this work-item, and the shape of the launch, in dimension `d`. */
 #define GW_AXIS_(vector, d) ((size_t)((d) == 0 ? (vector).x : (d) == 1 ? (vector).y : (vector).z))
 #define gw_local_id(d) GW_AXIS_(threadIdx, d)
 #define gw_local_size(d) GW_AXIS_(blockDim, d)
@@ -32,7 +40,11 @@
 #define gw_group_count(d) GW_AXIS_(gridDim, d)
 #define gw_global_id(d) (gw_group_id(d) * gw_local_size(d) + gw_local_id(d))
 #define gw_global_size(d) (gw_group_count(d) * gw_local_size(d))
+
+/* Waits for the whole work-group. */
 #define gw_barrier() __syncthreads()
+
+/* Atomic operations on 32-bit integers. */
 #define gw_atomic_add atomicAdd
 #define gw_atomic_min atomicMin
 #define gw_atomic_max atomicMax

@@ -7,24 +7,43 @@
  *
  * Each call is thread-safe, and returns when its work is done. On a device it runs after the work
  * that is queued, and also returns what gw_device_sync would, unless it has nothing to move. A
- * count that is given back may be NULL, and is 0 after a failure. */
+ * count that is given back may be NULL, and is 0 after a failure. Empty input is valid.
+ *
+ * The errors are checked in this order. Each is shown with the facts that its record has.
+ *     GW_INVALID_ARGUMENT       a span was made from NULL
+ *     GW_OUT_OF_RANGE           a span passes the end of its buffer: offset, size, buffer_size
+ *     GW_DIFFERENT_DEVICES      the spans are in different places: device, other_device
+ *     GW_ZERO_ELEMENT_SIZE      the element size is 0
+ *     GW_MISALIGNED_ELEMENTS    data is not a whole number of elements: data_len, element_size
+ *     GW_MISALIGNED_INDICES     the indices are not whole words: len
+ *     GW_INDEX_COUNT_MISMATCH   not one index for each element: element_count, index_count
+ *     GW_MASK_LENGTH_MISMATCH   not one entry for each element: data_len, mask_len, element_count
+ *     GW_UNKNOWN_PREDICATE      no predicate has this id: id
+ *     GW_OUTPUT_TOO_LARGE       the result would not fit out: requested, max
+ *     GW_TOO_MANY_ELEMENTS      indices would address over 2^32 - 1 elements: element_count, max
+ *     GW_OVERLAP                out shares bytes with another span: overlap
+ *     GW_INDEX_OUT_OF_BOUNDS    the first index past the end: position, index, element_count
+ * A compaction learns the size of its result last, so there GW_OVERLAP comes before
+ * GW_OUTPUT_TOO_LARGE. If the size of a result overflows, `requested` is 2^64 - 1. */
 #ifndef GPUWHY_MOVE_H
 #define GPUWHY_MOVE_H
 
 #include "span.h"
 
-/* out[i] = data[indices[i]] */
+/* Does `out[i] = data[indices[i]]` for each index. */
 GW_EXPORT_ gw_status gw_gather(gw_span out, gw_span data, size_t element_size, gw_span indices);
 
-/* out[indices[i]] = data[i], with one index for each element of `data`. The last duplicate wins. */
+/* Does `out[indices[i]] = data[i]`, with one index for each element of `data`. The last duplicate
+ * wins. */
 GW_EXPORT_ gw_status gw_scatter(gw_span out, gw_span data, size_t element_size, gw_span indices);
 
-/* Faster, for indices that are all different. An element that is named twice gets unspecified
- * bytes; nothing else is harmed. */
+/* A faster scatter, for indices that are all different. An element that is named twice gets
+ * unspecified bytes; nothing else is harmed. */
 GW_EXPORT_ gw_status gw_scatter_unique(gw_span out, gw_span data, size_t element_size,
                                        gw_span indices);
 
-/* Keeps, in order, the elements whose mask byte is not zero. `out` needs room only for those. */
+/* Keeps, in order, the elements whose mask byte is not zero. `out` needs room only for those.
+ * If it has less room than `data` has elements, the mask is read once more, to count. */
 GW_EXPORT_ gw_status gw_compact(gw_span out, gw_span data, size_t element_size, gw_span mask,
                                 size_t *kept);
 
@@ -33,6 +52,7 @@ GW_EXPORT_ gw_status gw_compact(gw_span out, gw_span data, size_t element_size, 
 GW_EXPORT_ gw_status gw_compact_bits(gw_span out, gw_span data, size_t element_size, gw_span mask,
                                      size_t first_bit, size_t *kept);
 
+/* The predicates that are built in. */
 enum {
     GW_PREDICATE_NONZERO = 0,
     GW_PREDICATE_DIGIT = 1,  /* in ASCII */

@@ -1,4 +1,10 @@
-/* For a program that has its own context and memory, or that calls the driver beside gpuwhy. */
+/* For a program that has its own context and memory, or that calls the driver beside gpuwhy.
+ *
+ * gpuwhy leaves the graph capture of another stream valid, in any mode and on any thread. For that
+ * it sets the thread's capture mode to relaxed during its calls and their reclaimers. Waiting for a
+ * captured stream always invalidates the capture. So while the device's own stream is captured, do
+ * not read, write, sync, free or close. The same holds for a device that adopts the NULL stream,
+ * while any blocking stream is captured. */
 #ifndef GPUWHY_NATIVE_H
 #define GPUWHY_NATIVE_H
 
@@ -21,17 +27,18 @@ struct CUstream_st;
 #pragma clang diagnostic pop
 #endif
 
-/* Retains both. The queue must run in order. If it is NULL, one is made for the context's first
- * device. Close the result with gw_device_close. */
+/* Makes a device from your context and queue, and retains both. The queue must run in order. If it
+ * is NULL, one is made for the context's first device. Close the result with gw_device_close. */
 GW_EXPORT_ gw_status gw_device_adopt_opencl(struct _cl_context *context,
                                             struct _cl_command_queue *queue, gw_device **device);
 
-/* Both stay the caller's, and must outlive the device, its buffers and its programs. A NULL context
- * is the thread's current one, and a NULL stream is the legacy default stream. */
+/* Makes a device from your context and stream. Both stay yours, and must outlive the device, its
+ * buffers and its programs. A NULL context is the thread's current one, and a NULL stream is the
+ * legacy default stream. A device that adopts cudaStreamPerThread must stay on one thread. */
 GW_EXPORT_ gw_status gw_device_adopt_cuda(struct CUctx_st *context, struct CUstream_st *stream,
                                           gw_device **device);
 
-/* Retains the buffer or sub-buffer until gw_buffer_free. */
+/* Makes a buffer from your buffer or sub-buffer, and retains that until gw_buffer_free. */
 GW_EXPORT_ gw_status gw_buffer_wrap_opencl(gw_device *device, struct _cl_mem *memory,
                                            gw_buffer **buffer);
 

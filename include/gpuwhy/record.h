@@ -1,8 +1,16 @@
 /* The details of one failure: showing, reading and adding to them.
  *
- * There is room for a fixed number of records, and old repeats give way first. A status whose
- * record has gone still has its code and the catalogue's words. Nothing here allocates, except
- * gw_set_log and gw_fetch_log.
+ * All threads share room for the latest 512 records and 768 older ones. When that is full, repeats
+ * go first: failures with the same code, rule and place, which passed through the same checks. The
+ * first and the latest of each kind stay. Next go the oldest of a code that has more than 256
+ * different failures, and then the oldest of all. A failure that GW_GOTO stored or that C++ threw
+ * gives way only to later ones of that sort. Each thread's latest failure also stays, for up to 256
+ * threads. A status whose record has gone still has its code and the catalogue's words, and is
+ * marked as truncated. It never shows the details of another failure.
+ *
+ * A field or a fact holds 4,096 bytes, a fact's key 255, and a record with its causes 16 KiB. What
+ * is longer is cut and ends in `[...]`, or is left out, and the record is marked as truncated.
+ * Nothing here allocates, except gw_set_log and gw_fetch_log.
  *
  * A function that takes `text` and `capacity` counts as snprintf does: it returns the full length,
  * and writes what fits, cut on a character boundary and ended by NUL. */
@@ -20,6 +28,7 @@ GW_EXPORT_ size_t gw_to_json(gw_status status, char *text, size_t capacity);
 /* The code alone: {"code":700} for the CUDA driver, and with "api" for any other. */
 GW_EXPORT_ size_t gw_to_short_json(gw_status status, char *text, size_t capacity);
 
+/* The parts of a record that are text. */
 typedef enum gw_field {
     GW_FIELD_WHAT,
     GW_FIELD_FIX,
@@ -30,7 +39,8 @@ typedef enum gw_field {
     GW_FIELD_WHY
 } gw_field;
 
-/* Each gives an empty text, 0 or false for what the record does not have. */
+/* Each reads a part of the record, and gives an empty text, 0 or false if that is not there. A fact
+ * above INT64_MAX is stored as a string of digits, which gw_fact_uint reads too. */
 GW_EXPORT_ size_t gw_get(gw_status status, gw_field field, char *text, size_t capacity);
 GW_EXPORT_ uint32_t gw_line(gw_status status);
 GW_EXPORT_ size_t gw_fact(gw_status status, const char *key, char *text, size_t capacity);

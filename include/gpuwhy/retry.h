@@ -9,8 +9,11 @@
  *     GW_RETRY(status, cudaMalloc(&p, bytes), cudaErrorDevicesUnavailable);
  * After the last step the record says what was tried. A status that poisons the context is never
  * retried, and neither is a call inside a reclaimer. No handler is called. A failure that is
- * retried is not left behind for cudaGetLastError or hipGetLastError. The built-in steps leave
- * every CUDA graph capture valid. */
+ * retried is not left behind for cudaGetLastError or hipGetLastError, on Linux.
+ *
+ * A built-in step may meet a failure itself. A fault of earlier work, or an invalid state such as a
+ * lost capture, ends the retries and becomes the cause of the status. Any other failure is named in
+ * the record's list of steps, and is left as gw_last() if the call then succeeds. */
 #define GW_RETRY(status, ...) GW_RETRY_(status, GW_TYPED_, #__VA_ARGS__, __VA_ARGS__, 0)
 #define GW_RETRY_CL(status, ...) GW_RETRY_(status, GW_OPENCL_, #__VA_ARGS__, __VA_ARGS__, 0)
 #define GW_RETRY_CL_RET(status, error, ...)                                                        \
@@ -21,7 +24,12 @@
  * throw as a handler may. */
 typedef size_t (*gw_reclaimer_function)(gw_status failure, void *user);
 
-/* The costs of the built-in steps. A step of lower cost runs earlier. */
+/* The costs of the two built-in steps. A step of lower cost runs earlier.
+ *
+ * With a current CUDA context, the first step waits for the NULL stream and this thread's default
+ * stream. It does not wait for the whole context, because that would invalidate every graph
+ * capture. Without a context, or while this thread's default stream is captured, it waits 1 ms.
+ * The second step trims the host's heap, and with a CUDA context also the driver's pool. */
 enum {
     GW_COST_WAIT = 100, /* wait for pending work: with CUDA, that of the default streams */
     GW_COST_TRIM = 200  /* give the unused memory of the driver's pool back */

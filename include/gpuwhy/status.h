@@ -17,6 +17,7 @@ GW_INLINE_ gw_status gw_bare_(gw_api api, int32_t code, bool failed) {
     return status;
 }
 
+/* Success. */
 GW_INLINE_ gw_status gw_ok(void) {
     return gw_bare_(GW_API_GPUWHY, GW_SUCCESS, false);
 }
@@ -26,6 +27,7 @@ GW_INLINE_ bool gw_failed(gw_status status) {
     return status.failed_ != 0;
 }
 
+/* Whether it is this one status. */
 GW_INLINE_ bool gw_is(gw_status status, gw_api api, int32_t code) {
     return status.api == GW_CAST_(uint16_t, api) && status.code == code;
 }
@@ -36,6 +38,8 @@ GW_EXPORT_ gw_status gw_make(gw_api api, int32_t code);
 
 /* The vendor's name for it, which is static, or NULL if the catalogue lacks the number. */
 GW_EXPORT_ const char *gw_name(gw_status status);
+
+/* What kind of failure it is, and what would make the work succeed. */
 GW_EXPORT_ gw_class gw_class_of(gw_status status);
 GW_EXPORT_ gw_recovery gw_recovery_of(gw_status status);
 
@@ -54,7 +58,8 @@ GW_EXPORT_ void gw_set_last(gw_status status);
 GW_EXPORT_ void gw_clear_last(void);
 
 /* The first checked failure that poisons a context is kept, and later failures that it can explain
- * name it as their cause. Call this once the context has been replaced. */
+ * name it as their cause. A bad argument or a failed build is never blamed on it. Call this once
+ * the context has been replaced. */
 GW_EXPORT_ void gw_forget_fault(gw_api api);
 
 #endif

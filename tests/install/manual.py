@@ -7,8 +7,10 @@ from typing import NamedTuple
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = {
     str(path.relative_to(ROOT)): path.read_text(encoding="utf-8")
-    for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))
+    for pattern in ("README.md", "CHANGELOG.md", "catalog/README.md", "docs/*.md")
+    for path in sorted(ROOT.glob(pattern))
 }
+WRITTEN = [page for page, text in PAGES.items() if not text.startswith("<!-- Generated from ")]
 FENCE = re.compile(r"^ *```(\w*)\n(.*?)^ *```\n", re.MULTILINE | re.DOTALL)
 HEADERS = "".join(
     re.sub(r"/\*.*?\*/|//[^\n]*", "", path.read_text(), flags=re.DOTALL)
@@ -35,7 +37,7 @@ def blocks_of(page):
         yield Block(page, language, fence[2], named[1] if named else "", output)
 
 
-BLOCKS = [block for page in PAGES for block in blocks_of(page)]
+BLOCKS = [block for page in WRITTEN for block in blocks_of(page)]
 
 
 def prose(page):

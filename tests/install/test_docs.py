@@ -13,7 +13,7 @@ import subprocess
 import unittest
 
 from installed import CC, CXX, ROOT, STRICT, Installed, run
-from manual import BLOCKS, fits
+from manual import BLOCKS, PAGES, fits
 
 PROGRAMS = [block for block in BLOCKS if block.file and block.language in ("c", "cpp")]
 COMMANDS = [
@@ -23,6 +23,11 @@ COMMANDS = [
     for part in re.split(r"(?m)^\$ ", block.text)[1:]
 ]
 OPENCL = ("-DCL_TARGET_OPENCL_VERSION=300", "-lOpenCL")
+TRACEBACK = """Traceback (most recent call last):
+  File "train.py", line 41, in <module>
+    loss.backward()
+RuntimeError: CUDA error: an illegal memory access was encountered
+"""
 
 
 def telling_header(source):
@@ -91,6 +96,16 @@ class Plain(Docs):
     def test_commands(self):
         self.check_commands(r"gpuwhy (?!run |sweep )")
 
+    def test_each_query_in_the_table_of_explain_finds_something(self):
+        (self.folder / "traceback.txt").write_text(TRACEBACK)
+        rows = "".join(re.findall(r"(?m)^\|.*", PAGES["docs/explain.md"]))
+        commands = re.findall(r"`(gpuwhy [^`]+)`", rows)
+        self.assertIn("gpuwhy 700", commands)
+        for command in commands:
+            with self.subTest(command):
+                done = self.shell(command)
+                self.assertEqual(done.returncode, 0, done.stdout)
+
 
 class OpenCL(Docs):
     def test_programs(self):
@@ -110,10 +125,18 @@ class Watched(Docs):
         run(CC, "-g", "examples/blur.c", "-o", "blur", *OPENCL, cwd=self.folder)
         self.check_commands(r"gpuwhy (run|sweep) ")
 
+    def test_the_recipe_for_ci(self):
+        run(CC, "examples/blur.c", "-o", "app", *OPENCL, cwd=self.folder)
+        (script,) = fences("run.md", "sh")
+        self.assertEqual(self.shell(script).returncode, 1)
+        self.assertIn('"rule":"launch-divisibility"', (self.folder / "gpu.jsonl").read_text())
+
     def test_the_recipes_for_failing_calls(self):
         run(CC, "examples/every_device.c", "-o", "app", *self.shared_flags(), cwd=self.folder)
         mpirun_double = 'mpirun() { shift 2; OMPI_COMM_WORLD_RANK=0 "$@"; }\n'
-        for script in fences("injection.md", "sh"):
+        ranks = [script for script in fences("scan.md", "sh") if script.startswith("mpirun")]
+        self.assertTrue(ranks)
+        for script in fences("injection.md", "sh") + ranks:
             with self.subTest(script):
                 done = self.shell(mpirun_double + script, POCL_DEVICES="pthread basic")
                 self.assertIn(done.returncode, (0, 1), done.stdout)

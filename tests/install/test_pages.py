@@ -4,10 +4,9 @@ import os
 import posixpath
 import re
 import subprocess
-import tomllib
 import unittest
 
-from manual import BLOCKS, HEADERS, PAGES, ROOT, code_in, fits, one_line, prose, prototypes
+from manual import BLOCKS, HEADERS, PAGES, ROOT, WRITTEN, code_in, fits, one_line, prose, prototypes
 
 PUBLIC_NAME = r"\b(?:gw|GW)_\w*[A-Za-z0-9]\b"
 SOURCES = [path.read_text() for path in ROOT.glob("src/**/*.[ch]")]
@@ -48,7 +47,20 @@ class Links(Pages):
         )
 
     def test_the_readme_links_every_page(self):
-        self.assert_none(set(PAGES) - {"README.md"} - {path for path, _ in links("README.md")})
+        pages = {page for page in PAGES if not page.endswith("README.md")}
+        self.assert_none(pages - {path for path, _ in links("README.md")})
+
+
+class Length(Pages):
+    def test_the_written_pages_stay_a_short_manual(self):
+        self.assertIn("docs/run.md", WRITTEN)
+        words = sum(len(PAGES[page].split()) for page in WRITTEN if page != "CHANGELOG.md")
+        self.assertLess(words, 18_000)
+
+    def test_a_page_that_says_it_is_generated_has_a_generator(self):
+        generator = (ROOT / "tools/generate_tables.py").read_text()
+        generated = set(re.findall(r'"(docs/[\w-]+\.md)"', generator))
+        self.assertEqual(set(PAGES) - set(WRITTEN), generated)
 
 
 class Names(Pages):
@@ -93,9 +105,19 @@ class Names(Pages):
                 if flag not in flags
             )
 
-    def test_the_table_of_variables_has_those_of_the_source(self):
-        listed = set(re.findall(r"`([A-Z][A-Z0-9_]+)`", PAGES["docs/environment.md"]))
-        quoted = set(re.findall(r'"([A-Z][A-Z0-9_]+)"', "".join(SOURCES)))
+    def test_each_name_that_releases_keep_can_be_found(self):
+        held = (ROOT / "tests/interface/held/names.txt").read_text()
+        names = re.findall(
+            r"(?m)^(?:macro|function|type|constant|rule|variable) (\S*[^_\s])\s", held
+        )
+        self.assertLessEqual({"GW_FIELD_WHY", "launch-divisibility", "GPUWHY_SYNC"}, set(names))
+        self.assert_none(set(names) - set(re.findall(r"[\w-]+", " ".join(PAGES.values()))))
+
+    def test_the_list_of_variables_has_those_of_the_source(self):
+        sections = re.findall(r"(?s): environment\n(.*?)\n#", PAGES["docs/command.md"])
+        listed = set(re.findall(r"`([A-Z][A-Z0-9_]+)`", "".join(sections)))
+        hooks = (ROOT / "catalog/apis.toml").read_text()
+        quoted = set(re.findall(r'"([A-Z][A-Z0-9_]+)"', "".join([*SOURCES, hooks])))
         build_options = re.findall(r"option\((\w+)", (ROOT / "CMakeLists.txt").read_text())
         own = {name for name in quoted if name.startswith("GPUWHY_")} - set(build_options)
         self.assertIn("GPUWHY_THREADS", own)
@@ -109,7 +131,7 @@ class Reference(Pages):
     def test_it_has_each_function_as_it_is_declared(self):
         declared = set(prototypes().values())
         self.assertIn("bool gw_failed(gw_status status)", declared)
-        shown = re.findall(r"(?m)^\| `(\w+ [^`]*\))` \|", PAGES["docs/reference.md"])
+        shown = re.findall(r"(?m)^(?!typedef)(\w+ [^=\n]*\));", PAGES["docs/reference.md"])
         self.assertEqual(set(shown), declared)
 
     def test_it_has_each_macro_and_type(self):
@@ -143,12 +165,12 @@ class Fences(Pages):
                 line = re.sub(r"(?<=\()app\b|file://\S+", "...", line)
                 self.assertTrue(fits(consumer, f"...{line}..."), line)
 
-    def test_a_status_is_the_catalogues_but_for_its_wording(self):
-        catalogue = tomllib.loads((ROOT / "catalog/statuses/cuda.toml").read_text())
+    def test_an_example_of_data_is_in_the_catalogue(self):
+        files = [path.read_text() for path in ROOT.glob("catalog/**/*.toml")]
         for block in (block for block in BLOCKS if block.language == "toml"):
-            for name, shown in tomllib.loads(block.text).items():
-                wording = {"what": "", "fix": ""}
-                self.assertEqual(shown | wording, catalogue[name] | wording)
+            start = block.text.splitlines()[0].strip()
+            found = any(fits(text, f"...{block.text}...") for text in files if start in text)
+            self.assertTrue(found, block)
 
     def test_each_is_of_a_kind_that_is_checked(self):
         """By test_docs.py, by this file, or by a test that names the page.

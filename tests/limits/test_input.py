@@ -1,4 +1,4 @@
-"""Input at and past the limits of docs/limits.md, under caps on memory and processor time."""
+"""Input at and past the limits that the manual states, under caps on memory and processor time."""
 
 import gzip
 import json

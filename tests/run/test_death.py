@@ -30,7 +30,7 @@ class Crash(Watching):
 
     def test_the_manual_shows_that_record(self):
         page = (HERE.parents[1] / "docs/run.md").read_text()
-        shown = re.search(r"(?s)```\n(error: \w+: JOB_PROCESS_CRASHED.*?)```", page)[1]
+        shown = re.search(r"(?s)```text\n(error: \w+: JOB_PROCESS_CRASHED.*?)```", page)[1]
         pattern = ".*".join(re.escape(" ".join(part.split())) for part in shown.split("..."))
         done = self.watch(DIES, "stray", "finish", env={"POCL_DEVICES": "basic"})
         self.assertRegex(" ".join(done.stderr.split()), pattern)
