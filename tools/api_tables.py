@@ -13,8 +13,16 @@ def api_constant(name: str) -> str:
 
 
 def api_row(api: Api) -> str:
-    texts = ("name", "title", "prefix", "other_name", "hook", "watching_needs")
-    flags = ("layered", "hex", "positive_is_success", "hook_is_list")
+    texts = ("name", "title", "prefix", "other_name", "renumbered_in", "hook", "watching_needs")
+    flags = (
+        "layered",
+        "hex",
+        "negative_codes",
+        "names_as_text",
+        "rarely_quoted",
+        "positive_is_success",
+        "hook_is_list",
+    )
     fields = [f".{key} = {c_string(getattr(api, key))}" for key in texts if getattr(api, key)]
     fields += [f".{key} = true" for key in flags if getattr(api, key)]
     fields.append(f".frequency = {api.frequency or len(API_ROWS)}")

@@ -43,6 +43,10 @@ class Api:
     prefix: str = ""
     other_name: str = ""
     hex: bool = False
+    negative_codes: bool = False
+    names_as_text: bool = False
+    rarely_quoted: bool = False
+    renumbered_in: str = ""
     positive_is_success: bool = False
     headers: Sequence[str] = ()
     success: str = ""

@@ -11,7 +11,7 @@ from c_text import BANNER, c_list, c_string
 from calls import cuda_failing_calls, known_calls, read_calls
 from catalog import APIS, ROOT, CatalogError, Entry, Guide, read_catalog
 from command_page import command_page
-from log_patterns import Writer
+from log_patterns import Writer, phrase_sizes
 from reference_page import reference_page
 from rules import Rule, read_rules
 from rules_page import rules_page
@@ -72,7 +72,8 @@ def tables() -> dict[Path, str]:
         ROOT / "src/catalog/rule_ids.inc": BANNER + "".join(f"{it.identifier},\n" for it in rules),
         ROOT / "src/catalog/entries.inc": BANNER + "".join(map(entry_row, entries)),
         ROOT / "src/catalog/guides.inc": BANNER + "".join(map(guide_row, guides)),
-        ROOT / "src/scan/patterns.inc": BANNER + Writer(entries).text(),
+        ROOT / "src/match/patterns.inc": BANNER + Writer(entries, rules).text(),
+        ROOT / "src/match/phrase_sizes.inc": BANNER + phrase_sizes(entries),
         ROOT / "src/inject/calls.inc": known_calls(calls),
         ROOT / "src/watch/cuda/failing_calls.inc": cuda_failing_calls(calls),
         ROOT / "src/watch/opencl/prototypes.inc": calls_opencl.prototypes(calls),

@@ -1,4 +1,4 @@
-"""Reads and checks catalog/logs/, and writes it as the C tables of `gpuwhy scan`."""
+"""Reads and checks catalog/logs/, and writes it as the C tables of src/match."""
 
 import re
 import tomllib
@@ -6,15 +6,17 @@ from collections.abc import Iterable
 from typing import Any
 
 from catalog import APIS, CATALOG, CLASSES, MAX_FIX, CatalogError, Entry
+from rules import Rule
 from sieve_lanes import with_lanes
 
-ANCHOR_BYTES = 15  # as in src/scan/knowledge.h
+ANCHOR_BYTES = 15  # as in src/match/knowledge.h
 MAX_CUES = 64
 HAVE_A_PATTERN = ("gwi_spelling", "gwi_fact_pattern", "gwi_framework")
 KEYS = {
     "lookalike": {"example", "match", "keys"},
     "spelling": {
-        "example", "match", "keys", "anchors", "status", "api", "finds", "decides", "guess", "warns"
+        "example", "match", "keys", "anchors", "status", "api", "finds", "decides", "guess", "warns",
+        "rule", "meaning", "fix",
     },
     "fact": {"match", "nearby"},
     "rank": {"match"},
@@ -59,8 +61,20 @@ def squeezed(text: str) -> str:
     return re.sub("[^a-z0-9]", "", text.lower())
 
 
+def phrase_sizes(entries: list[Entry]) -> str:
+    """Room for every form of each name, and for each message, in src/match/phrases.c."""
+    texts = [message for entry in entries for message in entry.messages]
+    for name in (name for entry in entries for name in (entry.name, *entry.aliases)):
+        texts += [name] * (2 + len(re.findall("error|status|result", name.lower())))
+    size = sum(len(text) + 1 for text in texts)
+    # Rounded up, so that the file changes only now and then.
+    count, size = (len(texts) // 1024 + 1) * 1024, (size // 32768 + 1) * 32768
+    return f"enum {{ GWI_MOST_PHRASES = {count}, GWI_PHRASE_BYTES = {size} }};\n"
+
+
 class Writer:
-    def __init__(self, entries: list[Entry]) -> None:
+    def __init__(self, entries: list[Entry], rules: list[Rule]) -> None:
+        self.rules = {rule.name: rule for rule in rules}
         self.data = read_patterns()
         self.entries = {entry.name: entry for entry in entries}
 
@@ -91,7 +105,23 @@ class Writer:
             texts += spelling["keys"] + spelling.get("anchors", [])
         return sorted({text[:ANCHOR_BYTES].lower() for text in texts if len(text) >= ANCHOR_BYTES})
 
+    def rule_of(self, spelling: Table) -> Rule | None:
+        if "fix" in spelling and "meaning" not in spelling:
+            raise CatalogError(f"a fix needs a rule and a meaning: {spelling['example']}")
+        if "rule" not in spelling:
+            return None
+        if spelling["rule"] not in self.rules:
+            raise CatalogError(f"rule {spelling['rule']} is new, so give it a meaning and a fix")
+        rule = self.rules[spelling["rule"]]
+        listed = [it.name for it in rule.statuses]
+        if listed and spelling.get("status", listed[0]) not in listed:
+            raise CatalogError(f"rule {rule.name} does not have the status {spelling['status']}")
+        return rule
+
     def spelling(self, table: Table) -> str:
+        rule = self.rule_of(table)
+        if rule and rule.statuses:
+            table = {"status": rule.statuses[0].name} | table
         if ("status" in table) == ("(?<code>" in table["match"]):
             raise CatalogError(f"give a status or a group `code`: {table['example']}")
         if table.get("api", "cuda") not in APIS:
@@ -99,14 +129,15 @@ class Writer:
         api = f"GW_API_{table.get('api', 'gpuwhy').upper()}, 0"
         status = self.status(table["status"]) if "status" in table else api
         flags = (str(table.get(key, False)).lower() for key in ("decides", "guess", "warns"))
-        return f"{{{self.pattern(table)}, {{{status}}}, {', '.join(flags)}}}"
+        row = f"&gwi_rules[{rule.identifier}]" if rule else "NULL"
+        return f"{{{self.pattern(table)}, {{{status}}}, {row}, {', '.join(flags)}}}"
 
     def fixes(self, framework: Table) -> Iterable[str]:
         for names, fix in framework["fix"].items():
             if len(fix) > MAX_FIX or not fix.isascii():
                 raise CatalogError(f"{framework['name']}: a fix is ASCII, of {MAX_FIX} bytes")
             for name in names.split():
-                if name not in CLASSES:
+                if name not in CLASSES and name not in self.rules:
                     self.status(name)
                 yield f"{{{quoted(framework['name'])}, {quoted(name)}, {quoted(fix)}}}"
 
@@ -128,13 +159,22 @@ class Writer:
             "const gwi_framework_fix gwi_framework_fixes": (
                 row for framework in frameworks for row in self.fixes(framework)
             ),
+            "const gwi_abbreviation gwi_abbreviations": (
+                f"{{{quoted(squeezed(word))}, {{{self.status(name)}}}}}"
+                for word, names in data["abbreviations"].items()
+                for name in names
+            ),
         }
+        for kind, words in data["words"].items():
+            arrays[f"const char *const gwi_words_{kind}"] = map(quoted, words)
         for kind, phrases in data["phrases"].items():
             arrays[f"const char *const gwi_{kind}_phrases"] = map(quoted, map(squeezed, phrases))
         for kind in ("rank", "host", "time"):
             arrays[f"gwi_pattern gwi_{kind}_patterns"] = map(self.pattern, data[kind])
         for kind in ("echoes", "minor"):
-            arrays[f"const gwi_api_code gwi_{kind}"] = (f"{{{self.status(n)}}}" for n in data[kind])
+            arrays[f"static const gwi_api_code {kind}"] = (
+                f"{{{self.status(n)}}}" for n in data[kind]
+            )
         lines = []
         for name, rows in arrays.items():
             end = "NULL" if name.startswith("const char") else "{0}"

@@ -1,4 +1,4 @@
-"""Shares the cues out among the eight lanes of src/scan/sieve.c.
+"""Shares the cues out among the eight lanes of src/scan/input/sieve.c.
 
 A lane passes every byte whose two halves each belong to some cue of the lane at that place, so cues
 that differ let ordinary words through. This looks for the sharing that lets the fewest through.

@@ -8,10 +8,11 @@
 #include "catalog/api_definitions.inc"
 
 typedef struct gwi_api_row {
-    const char *name, *title, *prefix, *other_name, *hook, *watching_needs;
+    const char *name, *title, *prefix, *other_name, *renumbered_in, *hook, *watching_needs;
     gwi_family family;
     unsigned frequency;
-    bool layered, hex, positive_is_success, hook_is_list;
+    bool layered, hex, negative_codes, names_as_text, rarely_quoted, positive_is_success,
+        hook_is_list;
 } gwi_api_row;
 
 /* For a number that is no API, a row with nothing in it. */

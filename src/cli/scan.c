@@ -1,9 +1,9 @@
 #include "scan/scan.h"
 #include "cli/cli.h"
 #include "error/text.h"
-#include "scan/input.h"
-#include "scan/pattern.h"
-#include "scan/show.h"
+#include "match/pattern.h"
+#include "scan/input/decode.h"
+#include "scan/job/show.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -281,10 +281,9 @@ int cli_scan(int argc, char **argv) {
                                 .children = cli_json_flag};
     argp_parse(&parser, argc, argv, 0, NULL, &it);
 
-    const char *problem;
-    it.scan = gwi_start_scan(&problem);
+    it.scan = gwi_start_scan();
     if (!it.scan) {
-        fprintf(stderr, "gpuwhy: a scan needs PCRE2, and could not start: %s\n", problem);
+        fputs("gpuwhy: the scan could not start: memory ran out\n", stderr);
         return CLI_TROUBLE;
     }
     if (it.follow) {

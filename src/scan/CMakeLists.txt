@@ -1,14 +1,11 @@
-# Only their headers are needed here: each library is loaded when a scan first needs it.
-find_path(PCRE2_INCLUDE_DIR pcre2.h)
-find_path(ZLIB_INCLUDE_DIR zlib.h)
-if(NOT PCRE2_INCLUDE_DIR OR NOT ZLIB_INCLUDE_DIR)
-  message(FATAL_ERROR "gpuwhy reads logs with PCRE2 and zlib, which were not both found. Install "
-                      "libpcre2-dev and zlib1g-dev (Debian, Ubuntu) or pcre2-devel and zlib-devel "
-                      "(Fedora), or run ./dev build.")
+find_package(ZLIB)
+if(NOT ZLIB_FOUND)
+  message(FATAL_ERROR "gpuwhy reads gzip with zlib, which was not found. Install zlib1g-dev "
+                      "(Debian, Ubuntu) or zlib-devel (Fedora), or run ./dev build.")
 endif()
 
-target_include_directories(gpuwhy_internal PRIVATE ${PCRE2_INCLUDE_DIR} ${ZLIB_INCLUDE_DIR})
+target_link_libraries(gpuwhy_internal PRIVATE ZLIB::ZLIB)
 target_sources(gpuwhy_internal PRIVATE
-    details.c suspects.c input.c knowledge.c lines.c memo.c
-    origin.c passage.c pattern.c phrases.c reading.c reports.c
-    scan.c show.c sieve.c standing.c)
+    input/decode.c input/lines.c input/sieve.c
+    job/origin.c job/priority.c job/show.c job/suspects.c
+    details.c passage.c reports.c scan.c)

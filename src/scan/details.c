@@ -2,7 +2,7 @@
 
 #include "base/ascii.h"
 #include "error/text.h"
-#include "scan/knowledge.h"
+#include "match/knowledge.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -130,24 +130,36 @@ static const char *framework_in(const char *from, const char *to) {
     return it->name;
 }
 
+/* A rule's fix is more exact than one for its whole status or class, even a framework's. */
+static bool serves(const gwi_framework_fix *fix, const gwi_record *record) {
+    const char *rule = gwi_record_field(record, 0, GW_FIELD_RULE);
+    if (rule)
+        return strcmp(fix->serves, rule) == 0;
+    return strcmp(fix->serves, gwi_record_field(record, 0, GWI_NAME)) == 0 ||
+           strcmp(fix->serves, gw_class_name((gw_class)record->level[0].error_class)) == 0;
+}
+
 static void add_framework(gwi_record *record, const gwi_spot *spot) {
     const char *last =
         spot->last - spot->end > FRAMEWORK_AHEAD ? spot->end + FRAMEWORK_AHEAD : spot->last;
-    const gwi_level *level = &record->level[0];
-    const char *framework = level->api == GW_API_XID ? NULL : framework_in(spot->first, last);
-    const char *name = gwi_record_field(record, 0, GWI_NAME);
-    if (!framework || !name)
+    const char *framework =
+        record->level[0].api == GW_API_XID ? NULL : framework_in(spot->first, last);
+    if (!framework || !gwi_record_field(record, 0, GWI_NAME))
         return;
     gwi_set_found_fact(record, "framework", framework);
     for (const gwi_framework_fix *it = gwi_framework_fixes; it->fix; it++) {
-        if (strcmp(it->framework, framework) == 0 &&
-            (strcmp(it->serves, name) == 0 ||
-             strcmp(it->serves, gw_class_name((gw_class)level->error_class)) == 0))
+        if (strcmp(it->framework, framework) == 0 && serves(it, record))
             gwi_record_set(record, 0, GW_FIELD_FIX, "", it->fix);
     }
 }
 
-void gwi_add_details(gwi_record *record, const gwi_spot *spot, const char *line) {
+void gwi_add_details(gwi_record *record, const gwi_rule_row *rule, const gwi_spot *spot,
+                     const char *line) {
+    if (rule) {
+        gwi_record_set(record, 0, GW_FIELD_RULE, "", rule->name);
+        gwi_record_set(record, 0, GW_FIELD_WHY, "", rule->meaning);
+        gwi_record_set(record, 0, GW_FIELD_FIX, "", rule->fix);
+    }
     add_facts(record, line, false);
     add_nearby_facts(record, spot);
     add_reason(record);

@@ -1,12 +1,15 @@
 #include "scan/passage.h"
 
+#include "catalog/apis.h"
+
 #include <stdio.h>
 #include <string.h>
 
 enum {
     LINES_AHEAD = 6,
     LINES_BEHIND = 5,
-    LONGEST_SEQUEL = 120 /* of a line that gives only a status */
+    LONGEST_SEQUEL = 120, /* of a line that gives only a status */
+    LONGEST_NUMBER = 15   /* of one that gives only the number, with its indentation */
 };
 
 /* A terminal or a logger may have broken the line anywhere. */
@@ -50,7 +53,7 @@ static void read_ahead(const gwi_lines *lines, gwi_reading *reading, char *seque
         if (i == 0 && found.evidence == GWI_NOTHING && reading->evidence == GWI_NOTHING) {
             found = read_joined(gwi_line_body(lines), next);
             bool number_follows =
-                strchr("-0123456789", next[strspn(next, " ")]) && strlen(next) < 16;
+                strchr("-0123456789", next[strspn(next, " ")]) && strlen(next) <= LONGEST_NUMBER;
             if (found.evidence < GWI_BY_WORDS && !number_follows)
                 continue;
         }
@@ -91,8 +94,9 @@ gwi_reading gwi_read_passage(const gwi_spot *spot, const gwi_lines *lines, char 
         read_ahead(lines, &reading, sequel);
     } else if (reading.evidence == GWI_NOTHING && reading.wants_api) {
         /* CUDA's short names are everyone's, and it has no negative codes. */
-        gwi_api_set apis =
-            api_behind(spot, lines) & (GWI_API_BIT(GW_API_OPENCL) | GWI_API_BIT(GW_API_VULKAN));
+        gwi_api_set apis = api_behind(spot, lines);
+        for (gw_api api = 0; apis >> api; api++)
+            apis &= gwi_api(api)->negative_codes ? GWI_EVERY_API : ~GWI_API_BIT(api);
         if (apis)
             reading = gwi_read_line(gwi_line_body(lines), apis);
     }

@@ -2,8 +2,7 @@
 #ifndef GWI_PASSAGE_H
 #define GWI_PASSAGE_H
 
-#include "scan/lines.h"
-#include "scan/reading.h"
+#include "scan/input/lines.h"
 
 /* `lines` stands at one of the spot's lines. If a later line completed it, that is copied to
  * `sequel`, which has room for GWI_MAX_LINE + 1 bytes and is otherwise left empty. */

@@ -2,8 +2,8 @@
 
 #include "base/hash.h"
 #include "error/text.h"
+#include "match/knowledge.h"
 #include "scan/details.h"
-#include "scan/knowledge.h"
 
 #include <gpuwhy/json.h>
 
@@ -13,9 +13,10 @@
 #define CONTINUATION "      "
 
 static uint64_t place_of(const gwi_record *record) {
-    const char *file = gwi_record_field(record, 0, GW_FIELD_FILE);
-    return gwi_hash_text(record->level[0].line,
-                         file ? file : gwi_record_field(record, 0, GW_FIELD_CALL));
+    const char *place = gwi_record_field(record, 0, GW_FIELD_FILE);
+    place = place ? place : gwi_record_field(record, 0, GW_FIELD_CALL);
+    place = place ? place : gwi_record_field(record, 0, GW_FIELD_RULE);
+    return gwi_hash_text(record->level[0].line, place);
 }
 
 static bool has_severity(const gwi_record *record, const char *severity) {
@@ -52,13 +53,13 @@ static void add(gwi_suspects *suspects, const gwi_spot *spot, const gwi_record *
     const gwi_level *level = &record->level[0];
     if (!level->failed || has_severity(record, "probe"))
         return;
-    gwi_standing standing = gwi_standing_of(level);
+    gwi_priority priority = gwi_priority_of(level);
     if (has_severity(record, "warning"))
-        standing = GWI_MINOR;
-    else if (it.has_cause && standing > GWI_ECHO)
-        standing = GWI_ECHO;
+        priority = GWI_MINOR;
+    else if (it.has_cause && priority > GWI_ECHO)
+        priority = GWI_ECHO;
     read_origin(record, &it);
-    gwi_suspect *suspect = gwi_find_suspect(suspects, *level, place_of(record), standing);
+    gwi_suspect *suspect = gwi_find_suspect(suspects, *level, place_of(record), priority);
     if (suspect && gwi_count_sighting(suspects, suspect, &it.origin, it.count))
         gwi_keep_sighting(suspects, suspect, record, spot, it.text, it.host);
 }

@@ -2,7 +2,7 @@
 #ifndef GWI_REPORTS_H
 #define GWI_REPORTS_H
 
-#include "scan/suspects.h"
+#include "scan/job/suspects.h"
 
 enum {
     GWI_MAX_REPORT_LINE = 1 << 20

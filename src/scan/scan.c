@@ -2,11 +2,11 @@
  * old ones is moved to just before it. */
 #include "scan/scan.h"
 
+#include "base/hash.h"
 #include "scan/details.h"
+#include "scan/input/sieve.h"
 #include "scan/passage.h"
-#include "scan/phrases.h"
 #include "scan/reports.h"
-#include "scan/sieve.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -46,10 +46,11 @@ static void add_sighting(gwi_suspects *suspects, const gwi_spot *spot, const gwi
     if (reading.evidence == GWI_NOTHING)
         return;
     gwi_level level = gwi_level_of(reading.status.api, reading.status.code);
-    gwi_standing standing = gwi_standing_of(&level);
-    if (reading.warns || (reading.evidence == GWI_BY_GUESS && standing > GWI_ECHO))
-        standing = reading.warns ? GWI_MINOR : GWI_ECHO;
-    gwi_suspect *suspect = level.failed ? gwi_find_suspect(suspects, level, 0, standing) : NULL;
+    gwi_priority priority = gwi_priority_of(&level);
+    if (reading.warns || (reading.evidence == GWI_BY_GUESS && priority > GWI_ECHO))
+        priority = reading.warns ? GWI_MINOR : GWI_ECHO;
+    uint64_t place = reading.rule ? gwi_hash_text(0, reading.rule->name) : 0;
+    gwi_suspect *suspect = level.failed ? gwi_find_suspect(suspects, level, place, priority) : NULL;
     if (!suspect)
         return;
 
@@ -67,7 +68,7 @@ static void add_sighting(gwi_suspects *suspects, const gwi_spot *spot, const gwi
     snprintf(text, sizeof text, "%s%s%s", line, *sequel ? "\n" : "", sequel);
     gwi_record record;
     gwi_record_start(&record, level);
-    gwi_add_details(&record, spot, text + (gwi_line_body(lines) - line));
+    gwi_add_details(&record, reading.rule, spot, text + (gwi_line_body(lines) - line));
     gwi_keep_sighting(suspects, suspect, &record, spot, text, host);
 }
 
@@ -180,13 +181,10 @@ void gwi_start_log(gwi_scan *scan, const char *name) {
     scan->log_index++;
 }
 
-gwi_scan *gwi_start_scan(const char **problem) {
-    *problem = gwi_load_patterns();
-    gwi_scan *scan = !*problem && gwi_learn_phrases() ? aligned_alloc(PAGE, sizeof *scan) : NULL;
-    if (!scan) {
-        *problem = *problem ? *problem : "memory ran out";
+gwi_scan *gwi_start_scan(void) {
+    gwi_scan *scan = aligned_alloc(PAGE, sizeof *scan);
+    if (!scan)
         return NULL;
-    }
     gwi_start_sieve(GWI_AVX512);
     scan->log_index = 0;
     memset(&scan->suspects, 0, offsetof(gwi_suspects, items));

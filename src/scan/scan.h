@@ -2,12 +2,12 @@
 #ifndef GWI_SCAN_H
 #define GWI_SCAN_H
 
-#include "scan/suspects.h"
+#include "scan/job/suspects.h"
 
 typedef struct gwi_scan gwi_scan;
 
-/* Returns NULL, and says why in *problem, if a scan cannot start. */
-gwi_scan *gwi_start_scan(const char **problem);
+/* Returns NULL if memory has run out. */
+gwi_scan *gwi_start_scan(void);
 void gwi_end_scan(gwi_scan *scan);
 
 /* The name must last until the next log starts. */

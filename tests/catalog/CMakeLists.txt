@@ -2,10 +2,6 @@ set(tools ${PROJECT_SOURCE_DIR}/tools)
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 
 unit_test(catalog.lookups SOURCES test_lookups.c)
-if(NOT GPUWHY_SANITIZE MATCHES "thread") # it has one thread, and is slow under TSan
-  unit_test(catalog.search SOURCES test_search.c)
-endif()
-unit_test(catalog.search_finds_everything SOURCES test_search_finds_everything.c PLAIN)
 
 command_test(catalog.tables_are_current PLAIN
              COMMAND Python3::Interpreter ${tools}/generate_tables.py --check)

@@ -11,6 +11,8 @@ ROOT = Path(__file__).resolve().parents[2]
 
 def run(*arguments, **options):
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
+    if "input" not in options:
+        options.setdefault("stdin", subprocess.DEVNULL)
     return subprocess.run([GPUWHY, *arguments], encoding="utf-8", timeout=60, **options)
 
 

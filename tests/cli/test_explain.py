@@ -1,8 +1,20 @@
-"""gpuwhy explain. tests/catalog/test_search.c has the spellings that it understands."""
+"""gpuwhy explain. tests/match/test_lookup.c has the spellings that it understands."""
 
+import json
+import sys
 import unittest
 
-from command import output, records, run, statuses
+from command import ROOT, output, records, run, statuses
+
+sys.path.insert(0, str(ROOT / "tools"))
+from catalog import read_entries
+from rules import read_rules
+
+TRACEBACK = """Traceback (most recent call last):
+  File "/env/torch/nn/linear.py", line 700, in forward
+    raise RuntimeError("cudaErrorInvalidValue")
+\x1b[31mRuntimeError\x1b[0m: CUDA out of memory. Tried to allocate 2.00 GiB.
+"""
 
 
 def explained(*query):
@@ -106,6 +118,68 @@ class Found(unittest.TestCase):
             "x: too many resources requested for launch",
         ):
             self.assertNotIn("other software prints", output(sure))
+
+
+class Rules(unittest.TestCase):
+    def test_every_rule_gives_its_statuses_meaning_and_fix(self):
+        for rule in read_rules(read_entries()):
+            with self.subTest(rule.name):
+                names = [it.name for it in rule.statuses] or ["JOB_FAILED"]
+                found = records("explain", "--json", rule.name)
+                self.assertEqual(
+                    [(it["name"], it["rule"], it["why"], it["fix"]) for it in found],
+                    [(name, rule.name, rule.meaning, rule.fix) for name in names],
+                )
+                text = " ".join(output("explain", rule.name).split())
+                for part in (rule.name, rule.meaning, rule.fix, *names):
+                    self.assertIn(part, text)
+
+    def test_a_rule_may_be_in_any_case_and_needs_no_command(self):
+        self.assertEqual(output("Launch-Divisibility"), output("explain", "launch-divisibility"))
+
+    def test_an_api_asks_for_the_status_of_the_same_name(self):
+        self.assertEqual(records("explain", "--json", "gpu-lost")[0]["rule"], "gpu-lost")
+        self.assertEqual(explained("cuda", "device-unavailable"), [("cuda", 46)])
+
+    def test_a_near_miss_is_suggested(self):
+        for query in ("launch-divisibilty", "launch_divisibility", "divisibility"):
+            done = run("explain", query)
+            self.assertEqual((done.returncode, done.stdout), (1, ""))
+            self.assertIn("the rule launch-divisibility?", done.stderr)
+
+
+class Pasted(unittest.TestCase):
+    def piped(self, text, *arguments):
+        done = run("explain", "--json", *arguments, input=text)
+        self.assertEqual((done.returncode, done.stderr), (0, ""))
+        return [json.loads(line) for line in done.stdout.splitlines()]
+
+    def test_a_traceback_gets_its_frameworks_fix_however_it_is_given(self):
+        wanted = records("explain", "--json", TRACEBACK)
+        self.assertEqual(wanted[0]["name"], "cudaErrorMemoryAllocation")
+        self.assertIn("torch.autocast", wanted[0]["fix"])
+        self.assertIn("torch.autocast", output("explain", TRACEBACK))
+        self.assertEqual(self.piped(TRACEBACK), wanted)
+        self.assertEqual(self.piped(TRACEBACK.replace("\n", "\r\n"), "-"), wanted)
+        self.assertEqual(records("explain", "--json", "step 1\n" * 2000 + TRACEBACK), wanted)
+        self.assertEqual(self.piped("step 1 is done\n" * 1_000_000 + TRACEBACK), wanted)
+
+    def test_one_piped_line_is_a_query(self):
+        for query in ("700", "launch-empty", "invalid_work_group_size", "x failed with error 700"):
+            self.assertEqual(self.piped(query + "\r\n"), records("explain", "--json", query))
+        self.assertEqual(self.piped("700\n", "hip", "-"), records("--json", "hip", "700"))
+
+    def test_a_log_without_a_failure_gets_no_answer(self):
+        for text in ("step 1: error 2\nstep 2: error 1\n", "x" * 100_000):
+            done = run("explain", input=text)
+            self.assertEqual((done.returncode, done.stdout), (1, ""))
+            self.assertIn("no GPU failure was found", done.stderr)
+
+    def test_input_that_is_empty_or_no_text_is_refused(self):
+        for text, words in (("", "is empty"), ("%PDF-1.7", "it is a PDF")):
+            done = run("explain", "-", input=text)
+            self.assertEqual((done.returncode, done.stdout), (2, ""))
+            self.assertIn(words, done.stderr)
 
 
 class NotFound(unittest.TestCase):

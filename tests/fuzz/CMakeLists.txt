@@ -6,7 +6,7 @@ endif()
 # Tracing each comparison of these inner loops would make a search many times slower.
 if(GPUWHY_SANITIZE MATCHES fuzzer)
   set(src ${PROJECT_SOURCE_DIR}/src)
-  set_property(SOURCE ${src}/catalog/near.c ${src}/catalog/words.c ${src}/catalog/search.c
+  set_property(SOURCE ${src}/base/near.c ${src}/match/words.c ${src}/match/lookup.c
                DIRECTORY ${src} APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize-coverage=trace-cmp)
 endif()
 

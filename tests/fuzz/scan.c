@@ -1,10 +1,10 @@
 /* A log, from its bytes to what is printed. */
 #include "fuzz.h"
 
-#include "scan/input.h"
-#include "scan/lines.h"
+#include "scan/input/decode.h"
+#include "scan/input/lines.h"
+#include "scan/job/show.h"
 #include "scan/scan.h"
-#include "scan/show.h"
 
 #include <unistd.h>
 
@@ -13,8 +13,7 @@ static size_t longest_line; /* of the last log, once it was unpacked and convert
 /* Reads it in pieces of at most that size. The suspects last until the next call. */
 static gwi_suspects *scanned(const void *bytes, size_t size, size_t piece) {
     static gwi_scan *scan;
-    const char *problem;
-    scan = scan ? scan : gwi_start_scan(&problem);
+    scan = scan ? scan : gwi_start_scan();
     HOLDS(scan);
     gwi_suspects *suspects = gwi_scan_suspects(scan);
     gwi_free_suspects(suspects);

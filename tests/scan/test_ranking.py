@@ -6,21 +6,21 @@ import unittest
 
 from scanning import ROOT, WithFolder, names, run, scan
 
-BY_STANDING = [
+BY_PRIORITY = [
     ("xid 79", "NVRM: Xid (PCI:0000:01:00): 79, pid=1"),
     ("cudart 700", "CUDA error: an illegal memory access was encountered"),
     ("cublas 13", "CUBLAS_STATUS_EXECUTION_FAILED when calling cublasSgemm"),
     ("nccl 6", "ncclRemoteError: a peer has gone"),
     ("nvml 3", "nvmlDeviceGetPowerUsage failed: Not Supported"),
 ]
-FAULT = BY_STANDING[1][1]
+FAULT = BY_PRIORITY[1][1]
 
 
 class Ranking(WithFolder):
-    def test_standing_outranks_order(self):
-        for order in itertools.islice(itertools.permutations(BY_STANDING), 0, None, 7):
+    def test_priority_outranks_order(self):
+        for order in itertools.islice(itertools.permutations(BY_PRIORITY), 0, None, 7):
             log = "\n".join(line for _, line in order)
-            self.assertEqual(names(scan(log)), [name for name, _ in BY_STANDING])
+            self.assertEqual(names(scan(log)), [name for name, _ in BY_PRIORITY])
 
     def test_among_equals_the_first_is_the_root(self):
         memory = "cudaMalloc failed: out of memory"
@@ -32,7 +32,7 @@ class Ranking(WithFolder):
         self.assertEqual(names(scan(log)), ["cudart 101"])
 
     def test_the_text_says_where_why_and_how_often(self):
-        path = self.write("job.log", f"start\n{BY_STANDING[2][1]}\n" * 3 + FAULT)
+        path = self.write("job.log", f"start\n{BY_PRIORITY[2][1]}\n" * 3 + FAULT)
         text = run(path).stdout.decode()
         self.assertTrue(text.startswith("error: cudaErrorIllegalAddress (cudart 700)\n"), text)
         self.assertIn(f"  seen: {path}:7\n        {FAULT}\n", text)
@@ -48,7 +48,7 @@ class Ranking(WithFolder):
         self.assertRegex(" ".join(printed.split()), "^" + ".*".join(pieces) + "$")
 
     def test_an_echo_alone_says_to_look_further(self):
-        self.assertIn("other ranks' logs", scan(BY_STANDING[3][1])[0]["facts"]["ranking"])
+        self.assertIn("other ranks' logs", scan(BY_PRIORITY[3][1])[0]["facts"]["ranking"])
 
     def test_the_rank_and_host_that_failed_first_in_a_folder(self):
         for rank in range(12):

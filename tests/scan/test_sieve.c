@@ -1,6 +1,6 @@
 /* The sieve misses nothing at any alignment, with vectors or without. */
-#include "scan/knowledge.h"
-#include "scan/sieve.h"
+#include "match/knowledge.h"
+#include "scan/input/sieve.h"
 #include "support/test.h"
 
 enum {

@@ -10,6 +10,7 @@ from scanning import GPUWHY, HERE, ROOT, WithFolder, names, root, scan
 sys.path.insert(0, str(ROOT / "tools"))
 from catalog import read_entries
 from log_patterns import read_patterns
+from rules import read_rules
 
 LISTED = subprocess.check_output([GPUWHY, "list", "--json"], text=True)
 FAILURES = [it for it in map(json.loads, LISTED.splitlines()) if it["failure"]]
@@ -30,9 +31,14 @@ class Spellings(WithFolder):
         self.assert_roots(cases)
 
     def test_each_spelling_finds_its_example(self):
+        rules = {rule.name: rule for rule in read_rules(read_entries())}
+
+        def wanted(spelling):
+            name = spelling.get("status") or rules[spelling["rule"]].statuses[0].name
+            return names([BY_NAME[name]])[0]
+
         self.assert_roots(
-            (it["example"], it.get("finds") or names([BY_NAME[it["status"]]])[0])
-            for it in read_patterns()["spelling"]
+            (it["example"], it.get("finds") or wanted(it)) for it in read_patterns()["spelling"]
         )
 
     def test_each_lookalike_silences_its_example(self):
@@ -106,6 +112,42 @@ class Facts(unittest.TestCase):
     def test_call_and_versions(self):
         (record,) = scan("nvmlInit: Driver/library version mismatch\nNVML library version: 535.4")
         self.assertEqual((record["call"], record["facts"]["nvml_version"]), ("nvmlInit", "535.4"))
+
+
+class Rules(unittest.TestCase):
+    WATCHDOG = "[rank2]: Watchdog caught collective operation timeout: WorkNCCL(SeqNum=9)\n"
+    TRITON = "OutOfResources: out of resource: shared memory, Required: 9000, Hardware limit: 80.\n"
+
+    def test_a_failure_without_a_vendors_status_borrows_none(self):
+        for log, name, rule in (
+            (self.WATCHDOG, "JOB_COLLECTIVE_TIMEOUT", "collective-timeout"),
+            (self.TRITON, "JOB_KERNEL_TOO_LARGE", "triton-out-of-resources"),
+            ("ImportError: libcuda.so.1: cannot open it", "JOB_LIBRARY_MISSING", "libcuda-missing"),
+        ):
+            (record,) = scan(log)
+            self.assertEqual((record["api"], record["name"], record["rule"]), ("job", name, rule))
+
+    def test_a_timeout_is_the_echo_of_another_ranks_failure(self):
+        first, second = scan(self.WATCHDOG + self.TRITON)
+        self.assertEqual((first["facts"]["value"], first["facts"]["limit"]), (9000, 80))
+        self.assertIn("init_process_group", second["fix"])
+
+    def test_a_line_with_a_rule_outranks_its_bare_status(self):
+        for between in (": ", "\n"):
+            log = f"ncclInvalidUsage{between}Duplicate GPU detected : rank 0 and rank 1"
+            self.assertEqual(scan(log)[0]["rule"], "nccl-duplicate-gpu")
+
+    def test_a_frameworks_fix_replaces_a_rules_only_if_it_names_the_rule(self):
+        pool = "RMM failure at:pool.hpp:42: Maximum pool size exceeded"
+        self.assertIn("maximum_pool_size", scan("import torch\n" + pool)[0]["fix"])
+        (record,) = scan("jaxlib.XlaRuntimeError: RESOURCE_EXHAUSTED: Out of memory")
+        self.assertEqual(record["rule"], "xla-pool-exhausted")
+        self.assertIn("jax.checkpoint", record["fix"])
+
+    def test_the_rule_survives_a_scan_of_the_report(self):
+        report = "".join(json.dumps(it) + "\n" for it in scan(self.WATCHDOG + self.TRITON))
+        rules = [it["rule"] for it in scan(report)]
+        self.assertEqual(rules, ["triton-out-of-resources", "collective-timeout"])
 
 
 if __name__ == "__main__":

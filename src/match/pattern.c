@@ -1,0 +1,98 @@
+#include "match/pattern.h"
+
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_GROUPS = 16,
+    NAME_OFFSET = 2 /* a row of the table of names starts with its group's number */
+};
+
+static struct {
+    pcre2_match_data *data;
+    const pcre2_code *code;
+    const char *text;
+} latest;
+
+static bool failed;
+
+bool gwi_patterns_failed(void) {
+    return failed;
+}
+
+bool gwi_has_key(const gwi_pattern *pattern, const char *lower_case_text) {
+    const char *const *key = pattern->keys;
+    while (key && *key && !strstr(lower_case_text, *key))
+        key++;
+    return !key || *key;
+}
+
+static bool compile(gwi_pattern *pattern) {
+    int error;
+    PCRE2_SIZE offset;
+    latest.data = latest.data ? latest.data : pcre2_match_data_create(MAX_GROUPS, NULL);
+    if (latest.data)
+        pattern->compiled = pcre2_compile((PCRE2_SPTR)pattern->regex, PCRE2_ZERO_TERMINATED,
+                                          PCRE2_CASELESS, &error, &offset, NULL);
+    if (pattern->compiled) /* where no code may be generated, the interpreter serves */
+        (void)pcre2_jit_compile(pattern->compiled, PCRE2_JIT_COMPLETE);
+    failed |= !pattern->compiled;
+    return pattern->compiled != NULL;
+}
+
+bool gwi_match_in(gwi_pattern *pattern, const char *text, size_t length, size_t from) {
+    if (!pattern->compiled && !compile(pattern))
+        return false;
+    latest.code = pattern->compiled;
+    latest.text = text;
+    return pcre2_match(latest.code, (PCRE2_SPTR)text, length, from, 0, latest.data, NULL) > 0;
+}
+
+bool gwi_match(gwi_pattern *pattern, const char *text) {
+    return gwi_match_in(pattern, text, strlen(text), 0);
+}
+
+static gwi_slice group_at(int index) {
+    const PCRE2_SIZE *offsets = pcre2_get_ovector_pointer(latest.data);
+    if (index < 0 || offsets[2 * index] == PCRE2_UNSET)
+        return (gwi_slice){0};
+    return (gwi_slice){latest.text + offsets[2 * index],
+                       offsets[2 * index + 1] - offsets[2 * index]};
+}
+
+gwi_slice gwi_matched(void) {
+    return group_at(0);
+}
+
+gwi_slice gwi_group(const char *name) {
+    return group_at(pcre2_substring_number_from_name(latest.code, (PCRE2_SPTR)name));
+}
+
+long long gwi_group_number(const char *name, long long absent) {
+    char digits[24] = "";
+    gwi_copy_slice(gwi_group(name), digits, sizeof digits);
+    return *digits ? strtoll(digits, NULL, digits[1] == 'x' ? 16 : 10) : absent;
+}
+
+const char *gwi_group_name(size_t index) {
+    uint32_t count, row_size;
+    const char *table;
+    pcre2_pattern_info(latest.code, PCRE2_INFO_NAMECOUNT, &count);
+    pcre2_pattern_info(latest.code, PCRE2_INFO_NAMEENTRYSIZE, &row_size);
+    pcre2_pattern_info(latest.code, PCRE2_INFO_NAMETABLE, (void *)&table);
+    return index < count ? table + index * row_size + NAME_OFFSET : NULL;
+}
+
+bool gwi_slice_is(gwi_slice slice, const char *text) {
+    return slice.start && strlen(text) == slice.length &&
+           memcmp(slice.start, text, slice.length) == 0;
+}
+
+void gwi_copy_slice(gwi_slice slice, char *out, size_t capacity) {
+    size_t length = slice.length < capacity ? slice.length : capacity - 1;
+    if (slice.start)
+        memcpy(out, slice.start, length);
+    out[length] = '\0';
+}

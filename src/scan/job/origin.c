@@ -1,0 +1,116 @@
+#include "scan/job/origin.h"
+
+#include "match/knowledge.h"
+
+#include <string.h>
+#include <time.h>
+
+#define MILLION INT64_C(1000000)
+
+enum {
+    LEAP_YEAR = 1972, /* stands in for one that the log leaves out */
+    LINES_BEHIND = 40
+};
+
+static bool match_any(gwi_pattern *patterns, const char *text, size_t length) {
+    while (patterns->regex && !gwi_match_in(patterns, text, length, 0))
+        patterns++;
+    return patterns->regex != NULL;
+}
+
+gwi_time gwi_time_from_epoch(int64_t microseconds) {
+    time_t seconds = (time_t)(microseconds / MILLION);
+    struct tm parts;
+    if (microseconds < 0 || !gmtime_r(&seconds, &parts))
+        return (gwi_time){0};
+    return (gwi_time){true, parts.tm_year + 1900, parts.tm_mon * 32 + parts.tm_mday,
+                      microseconds % (MILLION * 24 * 60 * 60)};
+}
+
+static int part(const char *name, int absent) {
+    return (int)gwi_group_number(name, absent);
+}
+
+static int matched_month(void) {
+    static const char names[] = "JanFebMarAprMayJunJulAugSepOctNovDec";
+    gwi_slice name = gwi_group("month_name");
+    const char *found = name.start ? memmem(names, sizeof names, name.start, name.length) : NULL;
+    return found ? (int)(found - names) / 3 + 1 : part("month", 1);
+}
+
+static gwi_time matched_time(void) {
+    gwi_slice zone = gwi_group("zone");
+    int zone_minutes = part("zone_minute", 0) * (zone.start && *zone.start == '-' ? -1 : 1);
+    struct tm parts = {.tm_year = part("year", LEAP_YEAR) - 1900,
+                       .tm_mon = matched_month() - 1,
+                       .tm_mday = part("day", 1),
+                       .tm_hour = part("hour", 0) - part("zone", 0),
+                       .tm_min = part("minute", 0) - zone_minutes,
+                       .tm_sec = part("second", 0)};
+    int64_t microseconds = timegm(&parts);
+    gwi_slice fraction = gwi_group("fraction");
+    for (size_t i = 0; i < 6; i++)
+        microseconds = microseconds * 10 + (i < fraction.length ? fraction.start[i] - '0' : 0);
+    gwi_time time = gwi_time_from_epoch(microseconds);
+    time.year = gwi_group("year").start ? time.year : 0;
+    time.day = gwi_group("day").start ? time.day : 0;
+    return time;
+}
+
+static int64_t rank_in(const char *text, size_t length) {
+    return match_any(gwi_rank_patterns, text, length) ? gwi_group_number("rank", GWI_NO_RANK)
+                                                      : GWI_NO_RANK;
+}
+
+int64_t gwi_rank_of(const gwi_spot *spot, const char *line) {
+    int64_t rank = rank_in(line, strlen(line));
+    return rank != GWI_NO_RANK ? rank : rank_in(spot->log, strlen(spot->log));
+}
+
+/* Searches the spot's own line, then those before it. With `only_own`, a line without a rank counts
+ * only if the rank is the whole file's. */
+static bool match_behind(gwi_pattern *patterns, const gwi_spot *spot, int64_t rank, bool only_own) {
+    const char *start = spot->start, *end = spot->end;
+    for (size_t i = 0; i < LINES_BEHIND; i++) {
+        size_t length = (size_t)(end - start);
+        int64_t writer = i == 0 ? rank : rank_in(start, length);
+        if ((writer == rank || (writer == GWI_NO_RANK && !only_own)) &&
+            match_any(patterns, start, length))
+            return true;
+        if (start == spot->first)
+            break;
+        end = start - 1;
+        start = gwi_line_start(spot->first, end);
+    }
+    return false;
+}
+
+gwi_time gwi_time_of(const gwi_spot *spot, int64_t rank) {
+    return match_behind(gwi_time_patterns, spot, rank, false) ? matched_time() : (gwi_time){0};
+}
+
+void gwi_host_of(const gwi_spot *spot, const char *line, int64_t rank,
+                 char host[GWI_MAX_HOST + 1]) {
+    bool shared_file = rank != rank_in(spot->log, strlen(spot->log));
+    bool found = match_any(gwi_host_patterns, line, strlen(line)) ||
+                 (rank != GWI_NO_RANK && match_behind(gwi_host_patterns, spot, rank, shared_file));
+    gwi_copy_slice(found ? gwi_group("host") : (gwi_slice){0}, host, GWI_MAX_HOST + 1);
+}
+
+static int compare(int64_t first, int64_t second) {
+    return (first > second) - (first < second);
+}
+
+int gwi_compare_clocks(const gwi_origin *first, const gwi_origin *second) {
+    const gwi_time *a = &first->time, *b = &second->time;
+    if (!a->known || !b->known)
+        return 0;
+    int order = a->year && b->year ? compare(a->year, b->year) : 0;
+    order = order || !a->day || !b->day ? order : compare(a->day, b->day);
+    return order ? order : compare(a->microsecond, b->microsecond);
+}
+
+bool gwi_is_earlier(const gwi_origin *first, const gwi_origin *second) {
+    int order = gwi_compare_clocks(first, second);
+    return order ? order < 0 : first->order < second->order;
+}
