@@ -14,6 +14,10 @@ static inline uint64_t gwi_min(uint64_t left, uint64_t right) {
     return left < right ? left : right;
 }
 
+static inline uint64_t gwi_divide_up(uint64_t number, uint64_t divisor) {
+    return number / divisor + (number % divisor != 0); // NOLINT(*DivideZero): no caller passes 0
+}
+
 /* Each gives UINT64_MAX in place of a result that does not fit. */
 static inline uint64_t gwi_sum(uint64_t left, uint64_t right) {
     return left > UINT64_MAX - right ? UINT64_MAX : left + right;

@@ -18,6 +18,9 @@ static void name_launches(const gw_device *device, gw_status failure) {
         gwi_mark_injected(failure);
 }
 
+/* A failure may pass through here more than once on its way out, and only the first time counts.
+ * `from_earlier`: queued work may have caused it, so the launches are named. `poisons`: the context
+ * is lost, so later calls echo it. An illegal address on CUDA is both, and a bad size neither. */
 static gw_status note(gw_device *device, gw_status failure, bool from_earlier, bool poisons) {
     if (gw_failed(device->fault) || is_explained(failure))
         return failure;
@@ -36,6 +39,7 @@ static bool is_asynchronous(gw_status status) {
     return entry && entry->asynchronous;
 }
 
+/* OpenCL does not say whether a context has survived, but one that has can still be waited for. */
 static bool queue_is_lost(gw_device *device, gw_status failure) {
     bool lost = gw_failed(device->backend->wait(device));
     gw_set_last(failure);

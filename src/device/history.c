@@ -1,6 +1,6 @@
 #include "device/history.h"
 
-#include "error/text.h"
+#include "base/files.h"
 
 size_t gwi_history_slot(const gwi_history *history, const gw_kernel *kernel) {
     size_t slot = 0;
@@ -9,18 +9,12 @@ size_t gwi_history_slot(const gwi_history *history, const gw_kernel *kernel) {
     return slot;
 }
 
-static void keep_name(char *kept, size_t capacity, const char *name) {
-    gwi_text text = gwi_text_in(kept, capacity);
-    gwi_put(&text, name);
-    gwi_finish(&text);
-}
-
 void gwi_add_launch(gwi_history *history, const gw_kernel *kernel, size_t slot) {
     gwi_pending *entry = history->kernels + slot;
     if (slot == history->launched.count && slot < GWI_MOST_LAUNCHED) {
         entry->kernel = kernel;
-        keep_name(entry->name, sizeof entry->name, kernel->name);
-        keep_name(entry->source, sizeof entry->source, kernel->program->source.name);
+        GWI_KEEP(entry->name, kernel->name);
+        GWI_KEEP(entry->source, kernel->program->source.name);
     }
     gwi_count_launched(&history->launched, slot, slot < GWI_MOST_LAUNCHED ? entry->name : NULL, 1);
 }

@@ -27,10 +27,13 @@ gw_status gwi_ready_index_report(gw_device *device) {
     return gw_ok();
 }
 
+/* The count is in the high bits, so that the lowest number is the earliest launch. */
 uint32_t gwi_launch_number(const gwi_history *history, size_t slot) {
     return (uint32_t)(gwi_min(history->launched.total, LAST_COUNTED_LAUNCH) << SLOT_BITS | slot);
 }
 
+/* The report has a word for each bit of a field, and a bit is set if its word names the work-item
+ * that is reported. kernel.h says why. */
 static uint64_t field(const report words, size_t first, unsigned bits) {
     uint64_t value = 0;
     for (unsigned bit = 0; bit < bits; bit++)

@@ -14,7 +14,10 @@
 #include <string.h>
 
 enum {
-    MILLION = 1000000
+    MILLION = 1000000,
+    /* Most of CUDA's calls cannot fail on purpose, so a name that is further from any that can, as
+     * cuGraphLaunch is, is more likely one of those than a typo. */
+    MOST_TYPOS_IN_CUDA = 2
 };
 
 typedef struct reading {
@@ -49,7 +52,7 @@ static gw_status unknown_call(reading from, const char *name) {
         least = gwi_min(distance, least);
     }
     gw_status status = refuse(from, "and `%s` is no call that gpuwhy can make fail", name);
-    if (strncmp(name, "cu", strlen("cu")) == 0 && (!near || least > 2))
+    if (strncmp(name, "cu", strlen("cu")) == 0 && (!near || least > MOST_TYPOS_IN_CUDA))
         return gwi_fix(
             gwi_add_why(status,
                         "CUDA has no hook that can stop it, so the real call would have run"),

@@ -4,8 +4,7 @@
 
 #include "base/ascii.h"
 #include "error/platform.h"
-#include "error/status.h"
-#include "move/rules.h"
+#include "rules/rule.h"
 
 #include <string.h>
 
@@ -50,7 +49,15 @@ gw_status gwi_find_predicate(uint32_t id, gwi_byte_set *passing) {
     if (id < known)
         *passing = sets[id];
     gwi_unlock(GWI_LOCK_STATE);
-    return gwi_check_predicate(id, known);
+    if (id < known)
+        return gw_ok();
+    gw_status status =
+        gwi_broke(GWI_RULE_PREDICATE_ID,
+                  "the id is %" PRIu32 ", and the predicates are 0 to %" PRIu32, id, known - 1);
+    return gwi_fix(gw_set_fact_uint(status, "id", id),
+                   "in place of %" PRIu32 ", use 0 (non-zero), 1 (ASCII digit), 2 (ASCII letter), "
+                   "3 (even), or an id from gw_add_predicate",
+                   id);
 }
 
 gw_status gw_add_predicate(bool (*passes)(uint8_t byte, void *user), void *user, uint32_t *id) {
@@ -67,6 +74,6 @@ gw_status gw_add_predicate(bool (*passes)(uint8_t byte, void *user), void *user,
     *id = found;
     if (found < MOST_PREDICATES)
         return gw_ok();
-    return gw_set(gwi_fail(GW_LIMIT_REACHED, "there are %d different predicates already", found),
-                  GW_FIELD_FIX, "make a mask for each further test, and use gw_compact");
+    return gwi_fix(gwi_fail(GW_LIMIT_REACHED, "there are %d different predicates already", found),
+                   "make a mask for each further test, and use gw_compact");
 }

@@ -101,18 +101,6 @@ gw_status gwi_check_bit_mask(uint64_t data_size, uint64_t element_size, uint64_t
                    needed, gwi_plural(needed), mask_size, data_size);
 }
 
-gw_status gwi_check_predicate(uint32_t id, uint32_t known) {
-    if (id < known)
-        return gw_ok();
-    gw_status status =
-        gwi_broke(GWI_RULE_PREDICATE_ID,
-                  "the id is %" PRIu32 ", and the predicates are 0 to %" PRIu32, id, known - 1);
-    return gwi_fix(gw_set_fact_uint(status, "id", id),
-                   "in place of %" PRIu32 ", use 0 (non-zero), 1 (ASCII digit), 2 (ASCII letter), "
-                   "3 (even), or an id from gw_add_predicate",
-                   id);
-}
-
 gw_status gwi_check_room(uint64_t count, uint64_t element_size, uint64_t out_size) {
     uint64_t size;
     bool overflows = __builtin_mul_overflow(count, element_size, &size);

@@ -15,8 +15,6 @@ gw_status gwi_check_byte_mask(uint64_t data_size, uint64_t element_size, uint64_
 gw_status gwi_check_bit_mask(uint64_t data_size, uint64_t element_size, uint64_t mask_size,
                              uint64_t first_bit);
 
-gw_status gwi_check_predicate(uint32_t id, uint32_t known);
-
 /* Whether a result of `count` elements fits. */
 gw_status gwi_check_room(uint64_t count, uint64_t element_size, uint64_t out_size);
 

@@ -1,11 +1,11 @@
 #include "rules/build_fix.h"
 
 #include "base/ascii.h"
+#include "base/files.h"
 #include "base/numbers.h"
 #include "rules/rule.h"
 
 #include <fnmatch.h>
-#include <stdio.h>
 #include <string.h>
 
 static bool has_any(const char *text, const char *const *parts) {
@@ -137,13 +137,15 @@ static gw_status fix_language(gw_status failure, const gwi_source *source, bool 
                    for_cuda ? "opencl" : "cuda");
 }
 
+/* The first habit that fits wins, so a mistake that spoils the whole source comes before one in a
+ * line: `__global__` in OpenCL C is the wrong language, and not an undefined macro. */
 gw_status gwi_fix_build(gw_status failure, const gwi_source *source, gwi_build_error error) {
     bool for_cuda = failure.api == GW_API_NVRTC;
     /* Clang's guess at a name is no evidence of the habit that goes with that name. */
     char message[512];
     const char *guess = strstr(error.message, "; did you mean");
-    snprintf(message, sizeof message, "%.*s",
-             (int)(guess ? (size_t)(guess - error.message) : strlen(error.message)), error.message);
+    gwi_keep(message, sizeof message, error.message,
+             guess ? (size_t)(guess - error.message) : SIZE_MAX);
     error.message = message;
     int length = 0;
     const char *name = unknown_name(error.message, &length);

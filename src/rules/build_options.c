@@ -1,10 +1,10 @@
 #include "rules/build_options.h"
 
+#include "base/files.h"
 #include "base/near.h"
 #include "base/numbers.h"
 #include "rules/rule.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #define SPACE " \t\r\n"
@@ -58,6 +58,8 @@ static const char *first_of_joined(const char *option, const char *const *list) 
 
 /* The option itself if OpenCL has it, or one that is spelled nearly so, or NULL. */
 static const char *nearest_option(const char *option, bool linking) {
+    /* The first that is too far, as `nearest` counts: 1 more than the edits for any other option.
+     */
     size_t distance = gwi_near_limit(strlen(option)) + 2;
     const char *near = nearest(option, shared_options, &distance, NULL);
     return nearest(option, linking ? linker_options : compiler_options, &distance, near);
@@ -82,7 +84,7 @@ gw_status gwi_blame_option(gw_status failure, const char *option, bool linking) 
         return gwi_fix(
             failure,
             "name a version that the device has, as in `-cl-std=CL1.2` or `-cl-std=CL3.0`");
-    if (near && strlen(option) > strlen("-Werror"))
+    if (near && strlen(option) > strlen("-Werror")) /* any short one is near `-g` or `-w` */
         return gwi_fix(failure, "did you mean `%s`?", near);
     return gwi_fix(failure, "remove it, or pass it only to the vendor's driver that has it%s",
                    option[1] == 'O' ? "; kernels are optimised unless `-cl-opt-disable` is given"
@@ -95,8 +97,7 @@ static gwi_option next_option(const char **at) {
     const char *start = *at + strspn(*at, SPACE), *end = start;
     for (bool quoted = false; *end && (quoted || !strchr(SPACE, *end)); end++)
         quoted ^= *end == '"';
-    snprintf(option.text, sizeof option.text, "%.*s",
-             (int)gwi_min((uint64_t)(end - start), sizeof option.text), start);
+    gwi_keep(option.text, sizeof option.text, start, (size_t)(end - start));
     *at = end;
     return option;
 }

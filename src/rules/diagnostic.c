@@ -1,10 +1,10 @@
 #include "rules/diagnostic.h"
 
 #include "base/ascii.h"
+#include "base/files.h"
 #include "base/numbers.h"
 
 #include <fnmatch.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -76,7 +76,7 @@ static bool is_made_up(gwi_slice file) {
     static const char *const patterns[] = {"<kernel>", "<*source>", "input.cl", "*/tempfile*",
                                            "*/input/CompileSource"};
     char name[1024];
-    snprintf(name, sizeof name, "%.*s", (int)gwi_min(file.length, sizeof name), file.start);
+    gwi_keep(name, sizeof name, file.start, file.length);
     for (size_t i = 0; i < GWI_COUNT(patterns); i++) {
         if (fnmatch(patterns[i], name, 0) == 0)
             return true;
@@ -161,7 +161,10 @@ static void advance(cursor *at) {
 }
 
 /* #line can give several lines one place, a compiler may ignore it, and an included file has other
- * lines under the same numbers. So the log must confirm a line, unless no other can be meant. */
+ * lines under the same numbers. So a line of the text may be the error's by its count from the top,
+ * or by the directives above it. It is quoted if it is the only one that the log confirms, with its
+ * quote or with a name at the column; or else if it is the only one that can be meant. Otherwise
+ * the place has no text, since a wrong line would mislead. */
 gwi_source_place gwi_place_in_source(const gwi_source *source, const gwi_diagnostic *found) {
     gwi_slice name = slice_of(source->name);
     bool is_named = are_equal(found->file, name);

@@ -10,7 +10,8 @@ enum {
     LOCAL_ALIGNMENT = 16 /* of what a driver puts after the kernel's own variables */
 };
 
-static const gwi_launch_terms opencl_terms = {.local = "local_work_size",
+static const gwi_launch_terms opencl_terms = {.dimensions = "work_dim",
+                                              .local = "local_work_size",
                                               .global = "global_work_size",
                                               .global_id = "get_global_id",
                                               .group = "work-group",
@@ -25,6 +26,7 @@ static const gwi_launch_terms opencl_terms = {.local = "local_work_size",
 
 /* For gw_launch on a CUDA device. */
 static const gwi_launch_terms cuda_terms = {
+    .dimensions = "`dimensions`",
     .local = "local",
     .global = "global",
     .global_id = "gw_global_id",
@@ -38,7 +40,7 @@ static const gwi_launch_terms cuda_terms = {
     .side_limit = "CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM",
     .memory_limit = "CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN"};
 
-/* A grid always divides, and its required size is not known, so it needs fewer. */
+/* A grid has three dimensions and always divides, and its required size is not known. */
 static const gwi_launch_terms grid_terms = {.local = "blockDim",
                                             .global = "gridDim",
                                             .group = "block",
@@ -89,13 +91,17 @@ unsigned gwi_overfull_dimension(const gwi_kernel_limits *kernel, const gw_shape 
     return d;
 }
 
+gw_status gwi_check_dimensions(const gwi_kernel_limits *kernel, unsigned dimensions) {
+    if (dimensions >= 1 && dimensions <= 3)
+        return gw_ok();
+    gw_status status = gwi_kernel_broke(GWI_RULE_LAUNCH_DIMENSIONS, kernel->api, kernel->name,
+                                        "%s is %u, and a launch has 1, 2 or 3 dimensions",
+                                        gwi_terms_of(kernel)->dimensions, dimensions);
+    return gwi_over_limit(status, dimensions, 3);
+}
+
 gw_status gwi_check_global(const gwi_kernel_limits *kernel, const gw_shape *shape) {
-    if (shape->dimensions < 1 || shape->dimensions > 3)
-        return gwi_over_limit(
-            gwi_kernel_broke(GWI_RULE_LAUNCH_DIMENSIONS, kernel->api, kernel->name,
-                             "the launch has %u dimensions, and must have 1, 2 or 3",
-                             shape->dimensions),
-            shape->dimensions, 3);
+    GWI_TRY(gwi_check_dimensions(kernel, shape->dimensions));
     for (unsigned d = 0; d < shape->dimensions; d++) {
         uint64_t limit = kernel->device->max_global[d];
         if (shape->global[d] == 0)

@@ -14,6 +14,9 @@ typedef struct gwi_kernel_limits {
     uint64_t local_memory;   /* what its own variables take */
 } gwi_kernel_limits;
 
+/* It reads no limits. gwi_check_global starts with it. */
+gw_status gwi_check_dimensions(const gwi_kernel_limits *kernel, unsigned dimensions);
+
 /* Each needs those before it to have passed. The last two leave the fix of the rule's row, for the
  * caller to replace with sizes that work. Sizes past the shape's dimensions are not read. */
 gw_status gwi_check_global(const gwi_kernel_limits *kernel, const gw_shape *shape);
@@ -29,7 +32,7 @@ uint64_t gwi_volume(const size_t *sizes, unsigned dimensions);
 
 /* Each API's own words, which its users know and search for. */
 typedef struct gwi_launch_terms {
-    const char *local, *global, *global_id, *group, *items, *requirement;
+    const char *dimensions, *local, *global, *global_id, *group, *items, *requirement;
     const char *local_memory, *given_memory;
     const char *group_limit, *kernel_limit, *side_limit, *memory_limit;
 } gwi_launch_terms;

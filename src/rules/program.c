@@ -1,7 +1,7 @@
 #include "rules/program.h"
 
+#include "base/files.h"
 #include "base/near.h"
-#include "base/numbers.h"
 #include "catalog/codes.h"
 #include "error/log.h"
 #include "error/text.h"
@@ -10,11 +10,11 @@
 #include "rules/diagnostic.h"
 #include "rules/rule.h"
 
-#include <stdio.h>
 #include <string.h>
 
 enum {
     LONGEST_QUOTE = 400,
+    SHORTEST_PART = 3, /* a shorter name is part of others by chance */
     MOST_NEAR_NAMES = 3,
     MOST_LISTED_NAMES = 20
 };
@@ -31,18 +31,13 @@ const char *gwi_source_line(const char *text, uint64_t number, size_t *length) {
     return NULL;
 }
 
-static int quotable(size_t length) {
-    return (int)gwi_min(length, LONGEST_QUOTE);
-}
-
 typedef struct quotation {
     char text[LONGEST_QUOTE + 1];
 } quotation;
 
 static quotation quoted(gwi_slice slice) {
     quotation out;
-    snprintf(out.text, sizeof out.text, "%.*s", quotable(slice.length),
-             slice.start ? slice.start : "");
+    gwi_keep(out.text, sizeof out.text, slice.start ? slice.start : "", slice.length);
     return out;
 }
 
@@ -125,7 +120,8 @@ gw_status gwi_explain_build(gw_status failure, const gwi_source *source, const c
     return fix ? gwi_fix(failure, "%s", fix) : failure;
 }
 
-/* Puts the nearest names first, and returns the very nearest, or NULL. */
+/* Puts the nearest names first, and returns the very nearest, or NULL. After those within a few
+ * edits come those that hold the wanted one, as `blur_rows` holds `blur`. */
 static const char *put_near_names(gwi_text *text, const char *wanted, const char *const *names,
                                   size_t count) {
     const char *nearest = NULL;
@@ -134,7 +130,7 @@ static const char *put_near_names(gwi_text *text, const char *wanted, const char
     for (size_t distance = 0; distance <= limit + 1; distance++) {
         for (size_t i = 0; i < count && put < MOST_NEAR_NAMES; i++) {
             size_t own = gwi_edit_distance(wanted, names[i]);
-            if (own > limit && strlen(wanted) >= 3 && strstr(names[i], wanted))
+            if (own > limit && strlen(wanted) >= SHORTEST_PART && strstr(names[i], wanted))
                 own = limit + 1;
             else if (own > limit)
                 continue;

@@ -3,7 +3,7 @@
 #include <pthread.h>
 
 static pthread_mutex_t guard = PTHREAD_MUTEX_INITIALIZER;
-static gwi_flights *flights, unseen;
+static gwi_flights *flights, unseen; /* the second stands in where the shared memory is full */
 static gwi_flight dropped; /* stands for the launches that lost their room, in any stream */
 static atomic_ullong commands;
 
@@ -51,6 +51,9 @@ static void drop_the_oldest(void) {
     take_out(oldest);
 }
 
+/* A loop that launches without waiting must not fill the list, so commands of one site, stream and
+ * kernel share a flight, which ends when the last of them does. Only the buffers that the command
+ * has are copied, since this is on the path of every launch. */
 uint64_t gwi_note_flight(const gwi_flight *command) {
     lock();
     uint64_t number = GWI_LOAD(commands) + 1;

@@ -84,9 +84,13 @@ static gwi_thread_state *take_state(gwi_process *own) {
     return it;
 }
 
-gwi_thread_state *gwi_take_thread_state(void) {
+void gwi_clean_up_at_thread_end(void) {
     if (has_key)
         pthread_setspecific(key, &gwi_this_thread);
+}
+
+gwi_thread_state *gwi_take_thread_state(void) {
+    gwi_clean_up_at_thread_end();
     return gwi_this_thread.state = take_state(gwi_this_process());
 }
 
@@ -97,7 +101,9 @@ static void end_thread(void *unused) {
         gwi_this_thread.state->taken = false;
     }
     gwi_forget_sites(gwi_this_thread.sites);
+    void *cuda = gwi_this_thread.cuda;
     gwi_this_thread = (gwi_thread){0};
+    free(cuda);
 }
 
 static void become_another_process(void) {

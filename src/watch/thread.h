@@ -8,12 +8,16 @@
 typedef struct gwi_thread {
     gwi_thread_state *state; /* NULL until it is needed, also after a fork */
     gwi_known_sites *sites;
-    bool holds_failures; /* that its next successes may settle */
+    struct gwi_cuda_thread *cuda; /* from calloc, or NULL until it is needed */
+    bool holds_failures;          /* that its next successes may settle */
 } gwi_thread;
 
 extern GWI_THREAD_LOCAL gwi_thread gwi_this_thread;
 
 void gwi_prepare_threads(void);
+
+/* Has what gwi_this_thread holds given back. */
+void gwi_clean_up_at_thread_end(void);
 
 /* The first call in a process, also in a forked one, tells the command of it. */
 gwi_process *gwi_this_process(void);

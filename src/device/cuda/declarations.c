@@ -1,8 +1,8 @@
-#include "device/cuda/declarations.h"
+/* Reads the names and types of a kernel's parameters from its source. PTX has only their sizes. */
+#include "device/cuda/parts.h"
 
 #include "base/ascii.h"
 #include "base/numbers.h"
-#include "device/backend.h"
 #include "error/text.h"
 
 #include <stdlib.h>

@@ -2,9 +2,7 @@
 #include "device/cuda/parts.h"
 
 #include "catalog/codes.h"
-#include "device/cuda/declarations.h"
 #include "device/cuda/nvrtc.h"
-#include "device/cuda/ptx.h"
 #include "rules/rule.h"
 
 #include <stdlib.h>

@@ -34,4 +34,10 @@ gw_status gwi_cuda_prepare(gw_kernel *kernel);
 gw_status gwi_cuda_set_arg(gw_kernel *kernel, size_t index, gwi_kind kind, gwi_native_arg arg);
 gw_status gwi_cuda_launch(gw_kernel *kernel, const gw_shape *shape, size_t local_bytes);
 
+/* Adds each kernel to the program, with its parameters' sizes and any block size it requires. */
+gw_status gwi_read_ptx(const char *ptx, gw_program *program);
+
+/* It adds nothing unless exactly one definition in the main source agrees with the PTX. */
+gw_status gwi_read_declarations(gw_kernel *kernel);
+
 #endif

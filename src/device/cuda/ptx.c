@@ -1,4 +1,5 @@
-/* A kernel's head reads:
+/* Reads kernels' names and parameters from NVRTC's PTX. Drivers before CUDA 12.4 tell neither.
+ * A kernel's head reads:
  *     .visible .entry NAME(
  *         .param .u64 NAME_param_0,
  *         .param .align 4 .b8 NAME_param_1[12]
@@ -6,10 +7,9 @@
  *     .reqntid 64, 1, 1
  *     {
  */
-#include "device/cuda/ptx.h"
+#include "device/cuda/parts.h"
 
 #include "base/ascii.h"
-#include "device/backend.h"
 #include "error/text.h"
 
 #include <stdlib.h>

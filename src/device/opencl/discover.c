@@ -3,6 +3,7 @@
 
 #include <gpuwhy/check.h>
 
+#include "base/files.h"
 #include "catalog/codes.h"
 #include "error/text.h"
 #include "rules/rule.h"
@@ -26,9 +27,7 @@ static void keep_name(char *kept, size_t capacity, const char *name) {
     size_t length = strlen(name);
     while (length > 0 && name[length - 1] == ' ')
         length--;
-    gwi_text text = gwi_text_in(kept, capacity);
-    gwi_put_bytes(&text, name, length);
-    gwi_finish(&text);
+    gwi_keep(kept, capacity, name, length);
 }
 
 static gw_status name_platform(cl_platform_id platform, gwi_listing *listing) {

@@ -35,10 +35,6 @@ GWI_INLINE size_t gwi_max(size_t a, size_t b) {
     return a > b ? a : b;
 }
 
-GWI_INLINE size_t gwi_divide_up(size_t a, size_t b) {
-    return a / b + (a % b != 0); // NOLINT(*DivideZero): a batch of buckets is never empty
-}
-
 /* Little-endian. */
 GWI_INLINE uint64_t gwi_load64(const void *bytes) {
     uint64_t word;

@@ -1,41 +1,28 @@
 #include "move/cpu/quota.h"
 
+#include "base/files.h"
 #include "base/numbers.h"
-#include "move/cpu/element.h"
 
-#include <fcntl.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum {
     LONGEST_PATH = 1024
 };
 
-/* The text is empty if the file cannot be read. */
-static void read_file(const char *folder, const char *name, char *text, size_t capacity) {
-    char path[LONGEST_PATH];
-    bool fits = snprintf(path, sizeof path, "%s/%s", folder, name) < LONGEST_PATH;
-    int file = fits ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-    ssize_t length = file < 0 ? 0 : read(file, text, capacity - 1);
-    text[length < 0 ? 0 : length] = '\0';
-    if (file >= 0)
-        close(file);
-}
-
 /* Version 2 has "150000 100000" or "max 100000" in one file. Version 1 has a file for each number,
  * and -1 for no quota. */
 static size_t quota_of_group(const char *folder, bool version_2) {
     char text[64], *rest;
-    read_file(folder, version_2 ? "cpu.max" : "cpu.cfs_quota_us", text, sizeof text);
+    gwi_read_file(folder, version_2 ? "/cpu.max" : "/cpu.cfs_quota_us", text, sizeof text);
     long quota = strtol(text, &rest, 10);
     if (quota <= 0)
         return SIZE_MAX;
     if (!version_2)
-        read_file(folder, "cpu.cfs_period_us", text, sizeof text);
+        gwi_read_file(folder, "/cpu.cfs_period_us", text, sizeof text);
     long period = strtol(version_2 ? rest : text, NULL, 10);
     return period > 0 ? gwi_divide_up((size_t)quota, (size_t)period) : SIZE_MAX;
 }
@@ -63,7 +50,7 @@ static bool lists_cpu(char *controllers) {
 
 size_t gwi_read_cpu_quota(const char *root) {
     char text[4096], *lines = text;
-    read_file(root, "proc/self/cgroup", text, sizeof text);
+    gwi_read_file(root, "/proc/self/cgroup", text, sizeof text);
     size_t least = SIZE_MAX;
     /* A line is "4:cpu,cpuacct:/group" in version 1, and "0::/group" in version 2. */
     for (char *line; (line = strsep(&lines, "\n"));) {

@@ -141,9 +141,10 @@ gw_status gwi_run_on_device(const gwi_operands *call, gwi_move_program family, s
 
 size_t gwi_groups_for(const gwi_run *run, size_t count, size_t size, size_t per_group) {
     if (run->group > 1)
-        return gwi_min(gwi_parts(count, per_group), gwi_gpu_limits.most_groups);
+        return gwi_min(gwi_divide_up(count, per_group), gwi_gpu_limits.most_groups);
     size_t cores = run->call->device->listing.info.compute_units;
-    return gwi_min(gwi_parts(count * size, gwi_gpu_limits.serial_bytes), cores * SHARES_OF_A_CORE);
+    return gwi_min(gwi_divide_up(count * size, gwi_gpu_limits.serial_bytes),
+                   cores * SHARES_OF_A_CORE);
 }
 
 gw_status gwi_queue(gwi_run *run, const char *name, size_t groups, size_t slices) {

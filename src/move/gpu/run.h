@@ -48,8 +48,4 @@ gw_status gwi_read_outcome(gwi_run *run, gwi_job_result *outcome);
 /* Reads one of the call's indices, even from a buffer that the host may not read. */
 gw_status gwi_read_index(gwi_run *run, size_t position, uint32_t *index);
 
-static inline size_t gwi_parts(size_t count, size_t per_part) {
-    return count / per_part + (count % per_part != 0);
-}
-
 #endif

@@ -25,11 +25,11 @@ static gw_status queue_selection(gwi_run *run) {
     size_t groups = gwi_min(gwi_groups_for(run, count, run->element_size, tile), wanted);
     size_t slices = 1;
     if (run->group > 1 && run->element_size > 1)
-        slices =
-            gwi_min(wanted / groups, gwi_parts(count * run->element_size / groups, SLICE_BYTES));
+        slices = gwi_min(wanted / groups,
+                         gwi_divide_up(count * run->element_size / groups, SLICE_BYTES));
 
     /* One pass writes before it knows the total, so `out` must have room for any. */
-    size_t tiles = gwi_parts(count, tile);
+    size_t tiles = gwi_divide_up(count, tile);
     if (info->backend == GW_BACKEND_CUDA && run->call->control.role && slices == 1 &&
         run->job.room >= count && tiles <= MOST_TILE_STATES) {
         run->job.slots = (uint32_t)((1 + tiles) * sizeof(uint64_t) / sizeof(uint32_t));

@@ -124,6 +124,8 @@ static bool is_old_news(const gwi_cuda_thread *thread, const gwi_cuda_call *call
     return repeats || gwi_cuda_start_failed_with(call->code);
 }
 
+/* A failure inside another call is only kept: cuMemAlloc's inside cudaMalloc lends its arguments
+ * and its reason to the record of cudaMalloc, if that fails too. */
 void gwi_cuda_call_ends(gwi_cuda_thread *thread, const gwi_cuda_call *call) {
     bool announced = thread->depth > 0;
     thread->depth -= announced;
@@ -173,6 +175,8 @@ static void take_runtime_line(gwi_cuda_thread *thread, const char *words) {
         report(thread, call, words);
 }
 
+/* The driver logs its reasons first, and then a closing line with the function and the status. So
+ * reasons are collected until that line, or CUPTI's news of the call's end, takes them. */
 void gwi_cuda_logs(gwi_cuda_thread *thread, const char *words, uint64_t caller, bool from_runtime) {
     if (caller != thread->logged_for)
         thread->logged[0] = '\0';

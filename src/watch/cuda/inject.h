@@ -8,7 +8,7 @@
 /* GWI_CUDA_FAILING_CALLS(X) has X(the name in a spec, its suffix, callback id, kind) for each. */
 #include "watch/cuda/failing_calls.inc"
 
-/* How the arguments of the last two start. */
+/* How the arguments of cuMemGetInfo and cuDeviceTotalMem start. */
 typedef struct gwi_cupti_sizes {
     size_t *first, *second;
 } gwi_cupti_sizes;

@@ -5,6 +5,8 @@
 #include "watch/cuda/call.h"
 #include "watch/thread.h"
 
+#include <stdlib.h>
+
 enum {
     GWI_CUDA_TEXT = 1024,
     GWI_CUDA_CODES = 1000
@@ -31,6 +33,12 @@ typedef struct gwi_cuda_thread {
 } gwi_cuda_thread;
 
 /* NULL if memory has run out. */
-gwi_cuda_thread *gwi_this_cuda_thread(void);
+static inline gwi_cuda_thread *gwi_this_cuda_thread(void) {
+    if (!gwi_this_thread.cuda) {
+        gwi_this_thread.cuda = calloc(1, sizeof(gwi_cuda_thread));
+        gwi_clean_up_at_thread_end();
+    }
+    return gwi_this_thread.cuda;
+}
 
 #endif

@@ -72,7 +72,7 @@ static gw_status explain_shape(gwi_cl_call *call, cl_kernel kernel, cl_uint dime
     gwi_kernel_limits limits = {.api = GW_API_OPENCL, .name = call->kernel, .device = &info};
     gw_shape shape = {.dimensions = dimensions};
     size_t required[3], offsets[3] = {0}, size = dimensions * sizeof(size_t);
-    GWI_TRY(gwi_cl_check_dimensions(call->kernel, dimensions));
+    GWI_TRY(gwi_check_dimensions(&limits, dimensions));
     if (!ask_limits(kernel, call->first.parent, &info, &limits, required))
         return gw_ok();
     GWI_TRY(gwi_cl_read(call, "global_work_size", shape.global, global_work_size, size));

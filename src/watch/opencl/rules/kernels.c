@@ -47,9 +47,7 @@ static GW_COLD_ gw_status misfit(const gwi_signature *signature, size_t index, s
                              "memory, make the parameter `local`",
                        strstr(wanted->declaration, "sampler_t") ? "cl_sampler" : "cl_mem");
     if (!has_value)
-        return gwi_fix(
-            broke(GWI_RULE_ARGUMENT_NULL, "%s takes a value, and arg_value is NULL", ARGUMENT),
-            "put the value in a variable, also if it is 0, and pass its address");
+        return broke(GWI_RULE_ARGUMENT_NULL, "%s takes a value, and arg_value is NULL", ARGUMENT);
     gw_status status = gwi_check_argument(signature, index, GWI_VALUE, size);
     int type_length = (int)strcspn(wanted->declaration, " ");
     bool of_three = type_length > 0 && wanted->declaration[type_length - 1] == '3';
@@ -136,7 +134,7 @@ gw_status gwi_cl_check_constant_size(const gwi_signature *signature, size_t inde
               "%s is `constant`, and its buffer of %" PRIu64 " bytes exceeds the limit of %" PRIu64
               " (CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE)",
               ARGUMENT, size, limit);
-    return gwi_fix(gwi_over_limit(status, size, limit), "declare the parameter `global const`");
+    return gwi_over_limit(status, size, limit);
 }
 
 gw_status gwi_cl_in_kernel(gw_status status, const char *kernel) {
@@ -173,17 +171,6 @@ gw_status gwi_cl_unset_arguments(const gwi_signature *signature, const size_t *u
         "set %s with clSetKernelArg before this launch, and test that call's status%s",
         total > 1 ? "each" : ARGUMENT,
         has_local ? "; local memory takes its size in bytes, and NULL" : "");
-}
-
-gw_status gwi_cl_check_dimensions(const char *kernel, cl_uint dimensions) {
-    if (dimensions >= 1 && dimensions <= 3)
-        return gw_ok();
-    gw_status status =
-        gwi_kernel_broke(GWI_RULE_LAUNCH_DIMENSIONS, GW_API_OPENCL, kernel,
-                         "work_dim is %u, and a launch has 1, 2 or 3 dimensions", dimensions);
-    return gwi_fix(gwi_over_limit(status, dimensions, 3),
-                   "pass the length of global_work_size, such as 1 for an array and 2 for an "
-                   "image, not the number of work-items");
 }
 
 gw_status gwi_cl_check_size_type(const char *kernel, size_t first, uint64_t limit) {

@@ -32,7 +32,6 @@ gw_status gwi_cl_in_argument(gw_status status, const gwi_signature *signature, s
 /* `unset` lists the first `count` of `total` arguments that were never set. */
 gw_status gwi_cl_unset_arguments(const gwi_signature *signature, const size_t *unset, size_t count,
                                  size_t total);
-gw_status gwi_cl_check_dimensions(const char *kernel, cl_uint dimensions);
 
 /* Fails if the first local size is two ints that would each be within the limit. */
 gw_status gwi_cl_check_size_type(const char *kernel, size_t first, uint64_t limit);
