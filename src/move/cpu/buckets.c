@@ -9,7 +9,14 @@ enum {
     USES_OF_A_LINE = 16,  /* in one batch; more would only take more scratch memory */
     SAMPLES = 4,
     SAMPLE = 16384, /* the first few thousand are slow, until the page tables are cached */
+    FEWEST_MOVES = 32 * SAMPLE, /* so that the samples are at most an eighth of the work */
+    MOST_LINES_A_MOVE = 4, /* a visit reads the whole array, which too few moves do not repay */
 };
+
+/* What a move by way of buckets takes: 5 ns to gather 4 bytes, and 5.8 ns to scatter them. */
+#define MOVE_NS 4
+#define GATHERED_BYTE_NS 0.25
+#define SCATTERED_BYTE_NS 0.45
 
 /* The time that one move takes in order, or 0 if the indices are close together or not all valid.
  * The moves are made again later, with all the others. */
@@ -30,7 +37,7 @@ static double sample_move(const gwi_moves *moves, bool scatter, size_t first) {
 bool gwi_buckets_could_pay(const gwi_moves *moves) {
     if (gwi_tuning.always_bucket)
         return moves->count > 0 && moves->element_count > 0;
-    return moves->size <= LARGEST_ELEMENT && moves->count >= 32 * SAMPLE &&
+    return moves->size <= LARGEST_ELEMENT && moves->count >= FEWEST_MOVES &&
            moves->element_count * moves->size > gwi_tuning.stream_bytes;
 }
 
@@ -39,9 +46,10 @@ bool gwi_buckets_could_pay(const gwi_moves *moves) {
 bool gwi_buckets_pay(const gwi_moves *moves, bool scatter, size_t batch) {
     if (gwi_tuning.always_bucket)
         return true;
-    if (batch < moves->element_count * moves->size / GWI_LINE / 4)
+    if (batch < moves->element_count * moves->size / GWI_LINE / MOST_LINES_A_MOVE)
         return false;
-    double bucketed = 4 + (scatter ? 0.45 : 0.25) * (double)moves->size; /* ns for each move */
+    double bucketed =
+        MOVE_NS + (scatter ? SCATTERED_BYTE_NS : GATHERED_BYTE_NS) * (double)moves->size;
     for (size_t sample = 0; sample < SAMPLES; sample++)
         if (sample_move(moves, scatter, moves->count / SAMPLES * sample) < bucketed)
             return false;

@@ -3,7 +3,9 @@
 #include "base/numbers.h"
 
 enum {
-    MOST_LISTED = GWI_STRIP / 16,
+    SPARSE = 16, /* with under one in this many kept, listing the marks beats shuffling */
+    DENSE = 32,  /* with under one in this many dropped, whole runs may be copied */
+    MOST_LISTED = GWI_STRIP / SPARSE,
     SAMPLED_WORDS = 4,
     SHORTEST_RUN = 256, /* bytes, on average, that make a call of memcpy worth while */
 };
@@ -97,7 +99,7 @@ static void keep_streamed(stretch from, gwi_output *output, bool shuffles) {
 
 /* Listing costs by the mark, and shuffling by the vector. Only AVX-512's are a whole line wide. */
 static bool are_few(const gwi_kernels *kernels, size_t marks, size_t count, size_t size) {
-    return marks < count / 16 && (!kernels->keep_by_bytes || marks * 64 < count * size);
+    return marks < count / SPARSE && (!kernels->keep_by_bytes || marks * 64 < count * size);
 }
 
 size_t gwi_keep_by_bytes(gwi_output *output, const uint8_t *mask, size_t left, const uint8_t *data,
@@ -143,7 +145,7 @@ void gwi_keep_marked(gwi_output *output, const gwi_strip *strip, const uint8_t *
         memcpy(out, data, count * size);
     else if (shuffles)
         keep_shuffled(from, out);
-    else if (dropped < count / 32 && dropped * SHORTEST_RUN < count * size)
+    else if (dropped < count / DENSE && dropped * SHORTEST_RUN < count * size)
         keep_runs(strip, out, data, size);
     else
         keep_listed(from, out);
