@@ -11,9 +11,9 @@ gpuwhy-doctor - say what is wrong with this machine's GPU drivers and devices
 # DESCRIPTION
 
 Examines the drivers, libraries and devices, runs a kernel on each CUDA and
-OpenCL device, and says what is wrong and how to fix it. Run it as the user, and
-in the container and the environment, of the program that fails. It needs no
-root.
+OpenCL device, and says what is wrong and how to fix it. Run it as the same
+user, and in the same container and environment, as the program that fails. It
+does not need root.
 
 It keeps up to 64 GPUs, 32 ICD files, 128 copies of libraries and 16 kinds of
 Xid event.
@@ -38,8 +38,8 @@ Xid event.
 # ENVIRONMENT
 
 *OCL_ICD_VENDORS*, *OPENCL_VENDOR_PATH*
-	If one of these names an OpenCL driver, you evidently want that driver. Its
-	failure is then always an error.
+	If you name an OpenCL driver with one of these, its failure is always an
+	error, and never just a warning.
 
 *XDG_CACHE_HOME*, *POCL_CACHE_DIR*
 	For the probes, they are set to a temporary folder, and CUDA's cache is turned

@@ -6,7 +6,7 @@ gpuwhy-explain - say what a GPU status means and how to fix it
 
 # SYNOPSIS
 
-*gpuwhy explain* [_OPTION_...] [_API_] _NUMBER_|_NAME_|_TEXT_
+*gpuwhy explain* [_OPTION_...] [_API_] _NUMBER_|_NAME_|_RULE_|_TEXT_|*-*
 
 # DESCRIPTION
 
@@ -14,10 +14,13 @@ Shows every status that fits, the likeliest first. A common failure comes with
 a guide to its usual causes.
 
 A number may be decimal, hex, or a negative code printed as unsigned. A name may
-be that of a rule, or that of a status in any case, with or without its prefix.
-Text may be a vendor's message, or a line from a log, which is read as
+be in any case, with or without its prefix, or an abbreviation such as *OOM*.
+*gpuwhy-list*(1) names the APIs.
+
+Text may be a vendor's message, a line from a log, or a traceback. It is read as
 *gpuwhy-scan*(1) reads it. Put *--* before text that starts with a dash and is
-not a number. A query has at most 4,096 bytes. *gpuwhy-list*(1) names the APIs.
+not a number. An argument may have 4,096 bytes. Pipe longer text in: it is read
+from standard input if you give *-*, or no query at all.
 
 # OPTIONS
 
@@ -26,14 +29,17 @@ not a number. A query has at most 4,096 bytes. *gpuwhy-list*(1) names the APIs.
 
 # EXIT STATUS
 
-0 if a status fits, and 1 if none does.
+0 if a status or a rule fits, and 1 if none does. It is 2 if the input cannot be
+read.
 
 # EXAMPLES
 
 ```
 gpuwhy explain opencl -54
 gpuwhy explain invalid_work_group_size
+gpuwhy explain launch-divisibility
 gpuwhy explain 'CUDA error: device-side assert triggered'
+python train.py 2>&1 | gpuwhy explain
 ```
 
 # SEE ALSO

@@ -51,7 +51,7 @@ The program keeps its input, output, descriptors, signals and exit status.
 	may be 32 specs of 159 bytes each, with commas between them.
 
 *--seed* _N_
-	Choose which calls are in such a share. It has 64 bits, and the default is 0.
+	Choose which calls are in such a share. _N_ is below 2^64, and 0 by default.
 
 *--memory-limit* _SIZE_
 	Make the device look this small. Give a number of bytes below 2^64, a binary

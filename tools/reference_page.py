@@ -31,11 +31,12 @@ DECLARATION = re.compile(
       | ^typedef\ [^;\n]*?(?:\(\*|\ )(?P<alias>gw_\w+)(?:\)\([^;]*)?;""",
     re.MULTILINE | re.DOTALL | re.VERBOSE,
 )
-PRIVATE_MEMBER = re.compile(r"^ +[^/\n]*\w_(?:\[\w+\])?;.*\n", re.MULTILINE)
+PRIVATE_MEMBERS = re.compile(r"(?:^ +[^/\n]*\w_(?:\[\w+\])?;.*\n)+", re.MULTILINE)
 # What a comment means as code: a span in backticks, a name with an underscore or a capital inside
 # it, or what a parameter points to.
 CODE_IN_PROSE = re.compile(
-    r"`[^`]*`|\*[a-z]\w*|FILE \*|\b(?:\w+::\w+|\w+_\w+|[a-z]+[A-Z][a-z]\w*)(?:\.h\b|\([\w, ]*\))?"
+    r"`[^`]*`|\*[a-z]\w*|FILE \*"
+    r"|\b(?:\w+::\w+|\w+_\w+|[a-z]+[A-Z][a-z]\w*)(?:\.h\b|\([\w, ]*\)|=\w+)?"
 )
 
 
@@ -68,7 +69,8 @@ def declaration(found: re.Match[str]) -> tuple[str, str]:
         return found["function"], f"{prototype};{found['remark'] or ''}"
     if found["block"]:
         first_constant = found["block"].split()[2].rstrip(",")
-        return found["tag"] or first_constant, PRIVATE_MEMBER.sub("", found["block"])
+        shown = PRIVATE_MEMBERS.sub("    /* private members */\n", found["block"])
+        return found["tag"] or first_constant, shown
     return found["alias"], found[0]
 
 

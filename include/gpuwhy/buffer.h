@@ -4,7 +4,7 @@
 
 #include "device.h"
 
-/* Memory on one device. */
+/* A block of memory that belongs to one device. */
 typedef struct gw_buffer gw_buffer;
 
 /* Allocates a buffer, whose bytes start undefined. The size may be 0. When memory is short, the

@@ -64,7 +64,7 @@ GW_EXPORT_ const char *gw_device_type_name(gw_device_type type);
  * CPU, and among equals cuda, then opencl, then cpu. On failure *device is NULL. */
 GW_EXPORT_ gw_status gw_device_open(const char *id, gw_device **device);
 
-/* Waits as gw_device_sync does, and closes the device whatever that brings to light. Buffers and
+/* Waits as gw_device_sync does, and closes the device even if that fails. Buffers and
  * programs may be freed before or after. NULL, and a driver that has shut down, are harmless. */
 GW_EXPORT_ gw_status gw_device_close(gw_device *device);
 

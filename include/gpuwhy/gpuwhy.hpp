@@ -8,8 +8,8 @@
 //     } catch (const gw::error &error) {                                   // any failure
 //     }
 //
-// gw::check(status) throws any failed status. Every exception is a gw::error, whose status() gives
-// the gw_status, and whose what() gives the record's text.
+// gw::check(status) throws any failed status. Every exception is a gw::error, whose `status()`
+// gives the gw_status, and whose `what()` gives the record's text.
 //
 // An exception's type may live in the library that threw it, or in one that names its code. Let go
 // of the exception before such a library is closed with dlclose.

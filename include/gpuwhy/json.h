@@ -5,8 +5,8 @@
 #include "status.h"
 
 /* Reads one record of at most 1 MiB and 16 nested causes into *parsed. Without "api", the code is
- * the CUDA driver's. The result tells whether the text could be read, and where not; on failure
- * *parsed is left alone. The reason names a line and a column, or a path such as `$.cause.code`.
+ * the CUDA driver's. If the text cannot be read, *parsed is left alone, and the status that is
+ * returned names a line and a column, or a path such as `$.cause.code`.
  *
  * Longer text is GW_RECORD_TOO_LARGE. More causes, or arrays and objects more than 2,048 deep, are
  * GW_RECORD_TOO_DEEP. A string with `\u0000` in it, or an integer past 63 bits, is

@@ -89,13 +89,13 @@
 
 #ifdef GW_KERNEL
 
-/* Among the parameters of a kernel or function that checks, and among the arguments of a call to
- * such a function. The host passes gw_arg_index_checks(). */
+/* A kernel or a function that uses GW_IN_BOUNDS needs GW_INDEX_CHECKS among its parameters. For it,
+ * the host passes gw_arg_index_checks(), and a calling kernel passes GW_PASS_INDEX_CHECKS. */
 #define GW_INDEX_CHECKS GW_GLOBAL gw_u32 *gw_report_, gw_u32 gw_launch_
 #define GW_PASS_INDEX_CHECKS gw_report_, gw_launch_
 
-/* Whether 0 <= index < bound. If not, the host learns of it at its next synchronisation: the first
- * launch that had a bad index, its lowest work-item, and that one's first bad index. */
+/* Whether `0 <= index < bound`. If not, the host learns of it at its next synchronisation. It gets
+ * the first bad index of the lowest work-item that had one, in the first launch that had one. */
 #define GW_IN_BOUNDS(index, bound)                                                                 \
     gw_in_bounds_((gw_i64)(index), (gw_i64)(bound), __LINE__, GW_PASS_INDEX_CHECKS)
 

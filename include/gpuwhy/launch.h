@@ -14,7 +14,7 @@ typedef struct gw_kernel gw_kernel;
  *
  * The source is UTF-8, or any encoding that agrees with ASCII outside comments. It can include
  * gpuwhy/kernel.h, though the files that it includes cannot. NVRTC finds the toolkit's headers,
- * such as cuda_fp16.h, if they are installed beside it. Neither compiler has the C library's.
+ * such as cuda_fp16.h, if they are installed beside it. Neither has the C library's headers.
  *
  * On failure *program is NULL, and gw_log has the whole log. The facts `source` and `source_line`
  * give the place of the first error, and follow `#line`. The line itself is quoted unless it is in
@@ -26,7 +26,7 @@ GW_EXPORT_ gw_status gw_program_build(gw_device *device, const char *name, const
 GW_EXPORT_ void gw_program_free(gw_program *program);
 
 /* Finds a kernel, which belongs to the program. On failure *kernel is NULL. A C++ kernel is found
- * by its name, such as "filters::blur", or by its mangled symbol if that name is overloaded.
+ * by its name, such as `filters::blur`, or by its mangled symbol if that name is overloaded.
  *
  * OpenCL does not tell the size of a struct or a typedef, and some drivers accept a wrong one. So
  * the source is built once more for each such parameter type. With the drivers that check sizes

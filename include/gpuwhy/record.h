@@ -19,13 +19,13 @@
 
 #include "status.h"
 
-/* The record for people, without a closing line feed. Control characters are escaped. */
+/* The record as text for people, without a closing line feed. Control characters are escaped. */
 GW_EXPORT_ size_t gw_format(gw_status status, char *text, size_t capacity);
 
 /* The record as one JSON object on one line, without a closing line feed. */
 GW_EXPORT_ size_t gw_to_json(gw_status status, char *text, size_t capacity);
 
-/* The code alone: {"code":700} for the CUDA driver, and with "api" for any other. */
+/* The code alone, as JSON: `{"code":700}` for the CUDA driver, and with `api` for any other. */
 GW_EXPORT_ size_t gw_to_short_json(gw_status status, char *text, size_t capacity);
 
 /* The parts of a record that are text. */
@@ -47,7 +47,7 @@ GW_EXPORT_ size_t gw_fact(gw_status status, const char *key, char *text, size_t 
 GW_EXPORT_ bool gw_fact_int(gw_status status, const char *key, int64_t *value);
 GW_EXPORT_ bool gw_fact_uint(gw_status status, const char *key, uint64_t *value);
 
-/* A compiler's log, whole. The fact "build_log" holds only its start. */
+/* A compiler's log, whole. The fact `build_log` holds only its start. */
 GW_EXPORT_ size_t gw_log(gw_status status, char *text, size_t capacity);
 
 /* The failure that caused this one, as a status of its own, or success if none is known. */

@@ -4,7 +4,7 @@
 
 #include "catalog.h"
 
-/* All zero is success. It fits two registers. */
+/* An API and one of its codes. All zero is success. It fits two registers. */
 typedef struct gw_status {
     int32_t code; /* the vendor's own number */
     uint16_t api; /* a gw_api */
@@ -33,7 +33,7 @@ GW_INLINE_ bool gw_is(gw_status status, gw_api api, int32_t code) {
 }
 
 /* Makes a status from a number. A failure gets an empty record, and becomes the thread's last
- * status. No handler is called. A value that is no gw_api gives GW_INVALID_ARGUMENT. */
+ * status. No handler is called. An unknown API gives GW_INVALID_ARGUMENT. */
 GW_EXPORT_ gw_status gw_make(gw_api api, int32_t code);
 
 /* The vendor's name for it, which is static, or NULL if the catalogue lacks the number. */
@@ -52,7 +52,7 @@ GW_EXPORT_ bool gw_is_out_of_memory(gw_status status);
 GW_EXPORT_ gw_status gw_from_signed(int32_t number);
 GW_EXPORT_ bool gw_to_signed(gw_status status, int32_t *number);
 
-/* This thread's latest failure. As with errno, success leaves it alone. */
+/* Get, set and clear this thread's latest failure. As with errno, success leaves it alone. */
 GW_EXPORT_ gw_status gw_last(void);
 GW_EXPORT_ void gw_set_last(gw_status status);
 GW_EXPORT_ void gw_clear_last(void);
