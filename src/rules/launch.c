@@ -61,6 +61,7 @@ const gwi_launch_terms *gwi_terms_of(const gwi_kernel_limits *kernel) {
 static const char *axis(const gwi_kernel_limits *kernel, unsigned d) {
     static const char *const indices[] = {"[0]", "[1]", "[2]"}, *const members[] = {".x", ".y",
                                                                                     ".z"};
+    /* NOLINTNEXTLINE(*UndefReturn): the dimensions have been checked */
     return kernel->is_grid ? members[d] : indices[d];
 }
 
