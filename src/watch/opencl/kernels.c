@@ -182,8 +182,9 @@ static gw_status check_handle(gwi_cl_call *call, const gwi_cl_kernel *kernel, cl
     const gwi_cl_argument *argument = &kernel->arguments[index];
     const void *handle;
     gwi_cl_object found;
-    GWI_TRY(gwi_cl_in_argument(gwi_cl_read(call, "arg_value", &handle, arg_value, sizeof handle),
-                               &kernel->signature, index));
+    gw_status status = gwi_cl_read(call, "arg_value", &handle, arg_value, sizeof handle);
+    if (gw_failed(status))
+        return gwi_cl_in_argument(status, &kernel->signature, index);
     if (!handle && (argument->type == CL_MEM_OBJECT_BUFFER ||
                     kernel->signature.parameters[index].kind == GWI_ANY))
         return gw_ok();
@@ -193,7 +194,7 @@ static gw_status check_handle(gwi_cl_call *call, const gwi_cl_kernel *kernel, cl
         call->argument = argument->object;
         return gw_ok();
     }
-    gw_status status = gwi_cl_need(call, "*arg_value", argument->handle_kind, handle, &found);
+    status = gwi_cl_need(call, "*arg_value", argument->handle_kind, handle, &found);
     if (gw_failed(status)) {
         call->uncertain = call->uncertain && !gwi_cl_knows_all();
         gwi_cl_allocation shared;

@@ -157,7 +157,8 @@ static gw_status check_launch(gwi_cl_call *call, cl_kernel kernel, cl_uint dimen
 }
 
 /* It is noted before the driver has it, since the kernel may crash before the call returns. */
-static void note_launch(gwi_cl_call *call, cl_uint dimensions, const size_t *global_work_size) {
+static inline void note_launch(gwi_cl_call *call, cl_uint dimensions,
+                               const size_t *global_work_size) {
     const gwi_cl_kernel *kernel = call->details;
     if (call->code != 0 || !kernel || call->first.kind != GWI_CL_QUEUE)
         return;

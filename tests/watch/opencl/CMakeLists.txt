@@ -1,5 +1,5 @@
 set(rules Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/test_rules.py)
-command_test(watch.opencl.names PLAIN COMMAND ${rules} Names)
+command_test(watch.opencl.rows PLAIN COMMAND ${rules} Rows)
 
 if(TARGET vendor::opencl AND GPUWHY_OPENCL)
   add_library(opencl_driver_double SHARED driver_double.c)

@@ -5,13 +5,19 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 import tempfile
 import unittest
 from collections import defaultdict
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-ROOT = HERE.parents[2]
+sys.path.insert(0, str(HERE.parents[2] / "tools"))
+
+import catalog  # noqa: E402
+import rules  # noqa: E402
+
+RULES = {rule.name: rule for rule in rules.read_rules(catalog.read_entries())}
 SEVERITIES = {"accepted": "warning", "fatal": "warning", "warned": "warning", "probe": "probe"}
 NO_STATUS = "1"  # of a call that only returns NULL
 
@@ -39,6 +45,9 @@ def faults(kind, rule, words, status, records):
             yield "the severity is wrong"
         if status not in ("", "0", NO_STATUS, str(record["code"])):
             yield f"the status is not {status}"
+        listed = [it.name for it in RULES[rule].statuses] if rule else []
+        if listed and record.get("name") not in listed:
+            yield f"the row of {rule} does not list {record.get('name')}"
         said = f"{record.get('why', '')} {record['fix']}"
         yield from (f"it does not say {part!r}" for part in words.split("|") if part not in said)
 
@@ -116,27 +125,14 @@ class OnTheDouble(Cases):
         self.check("sync", flags=["--sync"], OPENCL_LAYERS=os.environ["DOUBLE"])
 
 
-def names(pattern, files):
-    return {name for file in files for name in re.findall(pattern, file.read_text(), re.M)}
-
-
-class Names(unittest.TestCase):
-    tested = names(
-        r'\b(?:REFUSED|ACCEPTED|WARNED|PROBE|FATAL|REVEALS)\(\s*"([a-z-]+)"', HERE.glob("*.c")
-    )
-
+class Rows(unittest.TestCase):
     def test_each_rule_has_a_case(self):
-        written = {
-            it.lower().replace("_", "-")
-            for it in names(r"GWI_RULE_(\w+)", ROOT.glob("src/watch/opencl/rules/*.c"))
-        }
-        self.assertIn("handle-null", written)
-        self.assertEqual(written - self.tested, set())
-
-    def test_the_manual_lists_the_rules(self):
-        manual = (ROOT / "docs/run-opencl.md").read_text()
-        cells = " ".join(re.findall(r"^\| (`[^|]*)\|", manual, re.M))
-        self.assertEqual(set(re.findall(r"`([a-z-]+)`", cells)), self.tested)
+        case = r'\b(?:REFUSED|ACCEPTED|WARNED|PROBE|FATAL|REVEALS)\(\s*"([a-z-]+)"'
+        tested = {name for file in HERE.glob("*.c") for name in re.findall(case, file.read_text())}
+        own = catalog.read_toml(catalog.CATALOG / "rules/opencl.toml").keys() - {"title"}
+        self.assertIn("handle-null", own)
+        self.assertEqual(own - tested, set())
+        self.assertEqual(tested - RULES.keys(), set())
 
 
 if __name__ == "__main__":

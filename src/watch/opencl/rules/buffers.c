@@ -102,10 +102,9 @@ gw_status gwi_cl_check_inherited_flags(cl_mem_flags flags, const gwi_cl_memory *
                          (host ? flags & HOST_ACCESS & ~(host | CL_MEM_HOST_NO_ACCESS) : 0);
     if (wider == 0)
         return gw_ok();
-    return gwi_fix(gwi_broke(GWI_RULE_INHERITED_FLAGS, "flags has %s, but %s was created with %s",
-                             gwi_cl_memory_flags(wider).text, parent->role,
-                             gwi_cl_memory_flags(kernel | host).text),
-                   "pass 0 to inherit the access, or create the parent with the wider one");
+    return gwi_broke(GWI_RULE_INHERITED_FLAGS, "flags has %s, but %s was created with %s",
+                     gwi_cl_memory_flags(wider).text, parent->role,
+                     gwi_cl_memory_flags(kernel | host).text);
 }
 
 gw_status gwi_cl_check_parent(const gwi_cl_memory *parent) {
@@ -258,13 +257,11 @@ gw_status gwi_cl_check_map_flags(cl_map_flags flags) {
     bool invalidates = flags & CL_MAP_WRITE_INVALIDATE_REGION;
     if (flags < 2 * CL_MAP_WRITE_INVALIDATE_REGION && !(invalidates && gwi_has_several_bits(flags)))
         return gw_ok();
-    gw_status status = gwi_broke(
+    return gwi_broke(
         GWI_RULE_MAP_FLAGS, "map_flags is %#" PRIx64 ", %s", (uint64_t)flags,
         flags < 2 * CL_MAP_WRITE_INVALIDATE_REGION
             ? "which joins CL_MAP_WRITE_INVALIDATE_REGION with CL_MAP_READ or CL_MAP_WRITE"
             : "which has bits that are no CL_MAP_ flags");
-    return gwi_fix(status, "pass CL_MAP_READ, CL_MAP_WRITE or both, or else "
-                           "CL_MAP_WRITE_INVALIDATE_REGION alone");
 }
 
 gw_status gwi_cl_check_migration_flags(cl_mem_migration_flags flags) {
@@ -297,8 +294,7 @@ gw_status gwi_cl_not_mapped(const void *pointer, cl_uint map_count, const void *
     else if (latest && map_count > 0 && past <= UINT32_MAX)
         gwi_add_why(status, "it lies %" PRIuPTR " byte%s past the start of the latest, %p", past,
                     gwi_plural(past), latest);
-    return gwi_fix(status, "unmap once, with exactly the pointer that clEnqueueMapBuffer or "
-                           "clEnqueueMapImage returned for this object");
+    return status;
 }
 
 gw_status gwi_cl_mapped_elsewhere(const void *pointer, const void *memobj, const void *owner) {
@@ -334,12 +330,10 @@ gw_status gwi_cl_check_svm_pointer(const char *role, const void *pointer, bool k
                                    uint64_t offset) {
     if (known && offset == 0)
         return gw_ok();
-    gw_status status =
-        known
-            ? gwi_broke(GWI_RULE_SVM_POINTER,
-                        "%s is %p, which is %" PRIu64 " byte%s into its allocation", role, pointer,
-                        offset, gwi_plural(offset))
-            : gwi_broke(GWI_RULE_SVM_POINTER,
-                        "%s is %p, which is in no live allocation from clSVMAlloc", role, pointer);
-    return gwi_fix(status, "pass what clSVMAlloc returned, while it has not been freed");
+    if (!known)
+        return gwi_broke(GWI_RULE_SVM_POINTER,
+                         "%s is %p, which is in no live allocation from clSVMAlloc", role, pointer);
+    return gwi_broke(GWI_RULE_SVM_POINTER,
+                     "%s is %p, which is %" PRIu64 " byte%s into its allocation", role, pointer,
+                     offset, gwi_plural(offset));
 }

@@ -122,7 +122,7 @@ gw_status gwi_cl_check_format_support(const gwi_cl_image *image, cl_mem_flags fl
         gwi_cl_name(wanted.image_channel_data_type).text, count,
         gwi_cl_name(image->description.image_type).text, gwi_cl_memory_flags(flags).text);
     if (gwi_finish(&text) == 0)
-        return gwi_fix(status, "use a format that it lists, such as {CL_RGBA, CL_UNORM_INT8}");
+        return status;
     return gwi_fix(status, "with this data type, use one of the orders %s", orders);
 }
 

@@ -102,11 +102,9 @@ gw_status gwi_cl_check_context(const char *role, cl_context context, const char 
                                cl_context other) {
     if (!context || !other || context == other)
         return gw_ok();
-    return gwi_fix(gwi_cl_broke(CL_INVALID_CONTEXT, GWI_RULE_SAME_CONTEXT,
-                                "%s and %s belong to different contexts, %p and %p", role,
-                                other_role, (void *)context, (void *)other),
-                   "create both in the same context, which may have several devices; between two "
-                   "contexts, copy through the host");
+    return gwi_cl_broke(CL_INVALID_CONTEXT, GWI_RULE_SAME_CONTEXT,
+                        "%s and %s belong to different contexts, %p and %p", role, other_role,
+                        (void *)context, (void *)other);
 }
 
 gw_status gwi_cl_check_given(cl_int code, const char *role, bool given, const char *wanted) {

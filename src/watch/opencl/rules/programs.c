@@ -46,10 +46,8 @@ gw_status gwi_cl_check_rebuild(gwi_cl_build build, size_t live_kernels) {
                        "wait for the callback of the earlier build");
     if (live_kernels == 0)
         return gw_ok();
-    return gwi_fix(
-        gwi_broke(GWI_RULE_PROGRAM_IN_USE, "%zu kernel%s of this program %s not been released",
-                  live_kernels, gwi_plural(live_kernels), live_kernels == 1 ? "has" : "have"),
-        "call clReleaseKernel on each before building again, or create a second program");
+    return gwi_broke(GWI_RULE_PROGRAM_IN_USE, "%zu kernel%s of this program %s not been released",
+                     live_kernels, gwi_plural(live_kernels), live_kernels == 1 ? "has" : "have");
 }
 
 gw_status gwi_cl_check_has_source(const char *maker) {
@@ -95,8 +93,7 @@ gw_status gwi_cl_bad_binary(cl_uint index, size_t length, const unsigned char *s
         return gwi_fix(status, "that is SPIR-V: pass it to clCreateProgramWithIL");
     if (is_source((const char *)start))
         return gwi_fix(status, "that looks like source: pass it to clCreateProgramWithSource");
-    return gwi_fix(status, "pass all of CL_PROGRAM_BINARIES from this same device and driver "
-                           "version, and build from source when that fails");
+    return status;
 }
 
 gw_status gwi_cl_no_room_for_binary(size_t index, const void *entry) {

@@ -144,10 +144,9 @@ gw_status gwi_cl_failed_event(const char *role, const char *maker, const char *k
         by_user ? "is a user event that clSetUserEventStatus gave" : "ended with", status,
         entry && !by_user ? ", which is the number of " : "", entry && !by_user ? entry->name : "");
     gw_set_fact_int(gw_set_fact(failure, "kernel", kernel), "execution_status", status);
-    return gwi_fix(failure,
-                   by_user ? "set it to CL_COMPLETE if the commands that wait for it should run"
-                           : "mend that command, or a failed one that it waited for; do not "
-                             "use its results");
+    if (!by_user)
+        return failure;
+    return gwi_fix(failure, "set it to CL_COMPLETE if the commands that wait for it should run");
 }
 
 gw_status gwi_cl_check_profiling(const char *maker, bool queue_profiles, cl_int status) {
@@ -155,10 +154,9 @@ gw_status gwi_cl_check_profiling(const char *maker, bool queue_profiles, cl_int 
         return gwi_broke(GWI_RULE_PROFILING_USER_EVENT,
                          "event is a user event, which has no times");
     if (!queue_profiles)
-        return gwi_fix(
-            gwi_broke(GWI_RULE_PROFILING_QUEUE,
-                      "the queue of this %s was created without CL_QUEUE_PROFILING_ENABLE", maker),
-            "create the queue with {CL_QUEUE_PROPERTIES, CL_QUEUE_PROFILING_ENABLE, 0}");
+        return gwi_broke(GWI_RULE_PROFILING_QUEUE,
+                         "the queue of this %s was created without CL_QUEUE_PROFILING_ENABLE",
+                         maker);
     if (status < 0)
         return gwi_cl_failed_event("event", maker, NULL, status);
     /* It may have finished since the driver answered. */
@@ -170,9 +168,7 @@ gw_status gwi_cl_check_profiling(const char *maker, bool queue_profiles, cl_int 
 
 gw_status gwi_cl_check_user_status(const char *maker, cl_int now, cl_int wanted) {
     if (strcmp(maker, USER_EVENT) != 0)
-        return gwi_fix(
-            gwi_broke(GWI_RULE_USER_EVENT, "event comes from %s, and is no user event", maker),
-            "pass an event from " USER_EVENT "; the driver completes all others");
+        return gwi_broke(GWI_RULE_USER_EVENT, "event comes from %s, and is no user event", maker);
     if (wanted > CL_COMPLETE)
         return gwi_broke(GWI_RULE_USER_EVENT_STATUS,
                          "execution_status is %d, and must be CL_COMPLETE (0) or negative", wanted);
