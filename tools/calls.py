@@ -87,7 +87,7 @@ def known_call(call: Call) -> str:
     run_can_fail = call.api == "opencl" or bool(call.cupti_ids)
     lines = textwrap.wrap(" ".join(call.statuses), 94)
     statuses = ' "\n "'.join(lines)
-    fields = f'GW_API_{call.api.upper()}, "{call.name}", {str(run_can_fail).lower()}'
+    fields = f'GW_API_{call.api.upper()}, {str(run_can_fail).lower()}, "{call.name}"'
     return f'{{{fields},\n "{statuses}"}},\n'
 
 

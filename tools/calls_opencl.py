@@ -165,7 +165,8 @@ class Wrapper:
         """The expressions that give a status, in the order in which a mistake is looked for."""
         row = self.row
         if row.shape == "command":
-            yield "gwi_cl_check_command(call, command_queue, wait_count, wait_list)"
+            yield 'gwi_cl_need(call, "command_queue", GWI_CL_QUEUE, command_queue, NULL)'
+            yield "gwi_cl_check_wait_list(call, wait_count, wait_list)"
         for it in self.own:
             if it.type in KINDS and it.name not in row.looks_up:
                 handle = f'call, "{it.name}", {KINDS[it.type]}, {it.name}'
@@ -220,7 +221,8 @@ class Wrapper:
         if self.row.shape == "retain":
             yield f"gwi_cl_note_retain(call, {KINDS[self.own[0].type]}, {self.own[0].name});"
         if EVENT in self.parameters:
-            yield "gwi_cl_note_command(call, event);"
+            yield "if (event || call->wait_count > 0)"
+            yield "    gwi_cl_note_command(call, event);"
         if self.row.makes == "cl_mem":
             refusal = "gwi_cl_refuse_object(call->name, made)"
             yield f"if (gwi_cl_injects && (call->code = {refusal}) != 0)"
@@ -252,7 +254,8 @@ class Wrapper:
             yield "cl_int own_code = 0, *code = errcode_ret ? errcode_ret : &own_code;"
         yield from (f"{it} = NULL;" for it in self.made)
         yield "gwi_cl_call frame, *call = &frame;"
-        yield f'if (gwi_cl_begin(call, "{row.name}", __builtin_return_address(0))) {{'
+        yield f'gwi_cl_begin(call, "{row.name}", __builtin_return_address(0));'
+        yield "if (!gwi_cl_is_made_to_fail(call)) {"
         yield f"    gw_status found = {check};"
         yield from indented(["gwi_cl_enter_driver(call, found);", *self.call_driver(), *outcome])
         yield "}"

@@ -8,8 +8,8 @@
 
 typedef struct gwi_known_call {
     gw_api api;
+    bool run_can_fail; /* as well as the device layer */
     const char *name;
-    bool run_can_fail;    /* as well as the device layer */
     const char *statuses; /* names, with a space between them */
 } gwi_known_call;
 

@@ -14,7 +14,7 @@ enum {
 
 static GWI_THREAD_LOCAL gwi_cl_call *current;
 
-bool gwi_cl_begin(gwi_cl_call *call, const char *name, const void *caller) {
+void gwi_cl_begin(gwi_cl_call *call, const char *name, const void *caller) {
     call->name = name;
     call->code = 0;
     call->uncertain = call->harmless = call->in_driver = false;
@@ -26,7 +26,6 @@ bool gwi_cl_begin(gwi_cl_call *call, const char *name, const void *caller) {
     call->outer = current;
     current = call;
     call->outer_state = gwi_enter_call(name, caller);
-    return !gwi_cl_injects || (call->code = gwi_cl_inject(call->name)) == 0;
 }
 
 void gwi_cl_suspect(gwi_cl_call *call, gw_status mistake) {

@@ -52,11 +52,15 @@ typedef struct gwi_cl_call {
     gwi_cl_object argument;
 } gwi_cl_call;
 
-/* False if the call is made to fail. The driver then does not get it. */
-bool gwi_cl_begin(gwi_cl_call *call, const char *name, const void *caller);
+void gwi_cl_begin(gwi_cl_call *call, const char *name, const void *caller);
 GW_COLD_ void gwi_cl_suspect(gwi_cl_call *call, gw_status mistake);
 GW_COLD_ void gwi_cl_fail(gwi_cl_call *call, gw_status mistake);
 void gwi_cl_end(gwi_cl_call *call);
+
+/* The driver does not get such a call. */
+static inline bool gwi_cl_is_made_to_fail(gwi_cl_call *call) {
+    return gwi_cl_injects && (call->code = gwi_cl_inject(call->name)) != 0;
+}
 
 /* `found` is what the check has said beforehand. */
 static inline void gwi_cl_enter_driver(gwi_cl_call *call, gw_status found) {

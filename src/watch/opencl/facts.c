@@ -191,9 +191,7 @@ gw_status gwi_cl_check_outcomes(const char *role, cl_uint count, const cl_event 
     return gw_ok();
 }
 
-gw_status gwi_cl_check_command(gwi_cl_call *call, cl_command_queue command_queue,
-                               cl_uint wait_count, const cl_event *wait_list) {
-    GWI_TRY(gwi_cl_need(call, "command_queue", GWI_CL_QUEUE, command_queue, NULL));
+gw_status gwi_cl_check_wait_list(gwi_cl_call *call, cl_uint wait_count, const cl_event *wait_list) {
     /* Some drivers let a list be empty. */
     if (wait_count == 0 && (!wait_list || call->code != CL_INVALID_EVENT_WAIT_LIST))
         return gw_ok();

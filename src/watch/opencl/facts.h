@@ -46,8 +46,7 @@ gw_status gwi_cl_need_memory(gwi_cl_call *call, const char *role, cl_mem memory,
 gw_status gwi_cl_need_buffer(gwi_cl_call *call, const char *role, cl_mem buffer,
                              gwi_cl_memory *found);
 
-gw_status gwi_cl_check_command(gwi_cl_call *call, cl_command_queue queue, cl_uint wait_count,
-                               const cl_event *wait_list);
+gw_status gwi_cl_check_wait_list(gwi_cl_call *call, cl_uint wait_count, const cl_event *wait_list);
 
 /* What each release, retain and query gets. `needed` is the size of the query's answer, or SIZE_MAX
  * if the driver does not give that either. */

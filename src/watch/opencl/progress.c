@@ -26,8 +26,6 @@ static void pass_on_wait_list(const gwi_cl_call *call) {
 }
 
 void gwi_cl_note_command(const gwi_cl_call *call, const cl_event *event) {
-    if (!event && call->wait_count == 0) /* as for most launches */
-        return;
     bool known = has_queue(call);
     if (known)
         pass_on_wait_list(call);

@@ -8,7 +8,7 @@
 /* The flight of the call's command, with its queue and its site. */
 void gwi_cl_start_flight(const gwi_cl_call *call, gwi_flight *flight);
 
-/* After each command that the driver has taken. `event` may be NULL. */
+/* After a command with an event or a wait list that the driver has taken. `event` may be NULL. */
 void gwi_cl_note_command(const gwi_cl_call *call, const cl_event *event);
 
 void gwi_cl_note_ended(const gwi_cl_object *event);

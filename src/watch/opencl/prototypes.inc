@@ -26,8 +26,7 @@ gw_status gwi_cl_validate_queue_with_properties(gwi_cl_call *call, cl_context co
 gw_status gwi_cl_validate_default_queue(gwi_cl_call *call, cl_context context, cl_device_id device,
                                         cl_command_queue command_queue);
 void gwi_cl_note_wait(gwi_cl_call *call, cl_bool blocking);
-gw_status gwi_cl_validate_queued_wait(gwi_cl_call *call, cl_command_queue command_queue,
-                                      cl_uint count, const cl_event *list);
+gw_status gwi_cl_validate_queued_wait(gwi_cl_call *call, cl_uint count, const cl_event *list);
 gw_status gwi_cl_validate_buffer(gwi_cl_call *call, cl_context context,
                                  const cl_mem_properties *properties, cl_mem_flags flags,
                                  size_t size, void *host_ptr);

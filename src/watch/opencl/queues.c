@@ -72,9 +72,8 @@ gw_status gwi_cl_validate_default_queue(gwi_cl_call *call, cl_context context, c
     return gw_ok();
 }
 
-gw_status gwi_cl_validate_queued_wait(gwi_cl_call *call, cl_command_queue command_queue,
-                                      cl_uint count, const cl_event *list) {
-    GWI_TRY(gwi_cl_check_command(call, command_queue, count, list));
+gw_status gwi_cl_validate_queued_wait(gwi_cl_call *call, cl_uint count, const cl_event *list) {
+    GWI_TRY(gwi_cl_check_wait_list(call, count, list));
     AFTER_FAILURE(
         call, gwi_cl_check_list(CL_INVALID_VALUE, "num_events", count, "event_list", list, true));
     return gw_ok();

@@ -12,7 +12,8 @@ static cl_int CL_API_CALL watched_clGetPlatformIDs(cl_uint entries, cl_platform_
     if (gwi_lacks_room())
         return (cl_int)GWI_WITH_ROOM(watched_clGetPlatformIDs, entries, platforms, count);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clGetPlatformIDs", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clGetPlatformIDs", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clGetPlatformIDs(call, entries, platforms, count);
         gwi_cl_enter_driver(call, found);
         call->code = CL->clGetPlatformIDs(entries, platforms, count);
@@ -41,7 +42,8 @@ static cl_int CL_API_CALL watched_clGetDeviceIDs(cl_platform_id platform, cl_dev
         return (cl_int)GWI_WITH_ROOM(watched_clGetDeviceIDs, platform, type, entries, devices,
                                      count);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clGetDeviceIDs", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clGetDeviceIDs", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clGetDeviceIDs(call, platform, type, entries, devices, count);
         gwi_cl_enter_driver(call, found);
         call->code = gwi_cl_get_device_ids(platform, type, entries, devices, count);
@@ -69,7 +71,8 @@ static cl_int CL_API_CALL watched_clCreateSubDevices(cl_device_id in_device,
         return (cl_int)GWI_WITH_ROOM(watched_clCreateSubDevices, in_device, properties, entries,
                                      parts, count);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clCreateSubDevices", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clCreateSubDevices", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clCreateSubDevices(call, in_device, properties, entries, parts);
         gwi_cl_enter_driver(call, found);
         call->code = gwi_cl_create_sub_devices(in_device, properties, entries, parts, count);
@@ -95,7 +98,8 @@ static cl_int CL_API_CALL watched_clGetHostTimer(cl_device_id device, cl_ulong *
     if (gwi_lacks_room())
         return (cl_int)GWI_WITH_ROOM(watched_clGetHostTimer, device, host_timestamp);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clGetHostTimer", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clGetHostTimer", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clGetHostTimer(call, device, host_timestamp);
         gwi_cl_enter_driver(call, found);
         call->code = CL->clGetHostTimer(device, host_timestamp);
@@ -126,7 +130,8 @@ static cl_int CL_API_CALL watched_clGetDeviceAndHostTimer(cl_device_id device,
         return (cl_int)GWI_WITH_ROOM(watched_clGetDeviceAndHostTimer, device, device_timestamp,
                                      host_timestamp);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clGetDeviceAndHostTimer", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clGetDeviceAndHostTimer", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clGetDeviceAndHostTimer(call, device, device_timestamp,
                                                         host_timestamp);
         gwi_cl_enter_driver(call, found);
@@ -157,7 +162,8 @@ static cl_context CL_API_CALL watched_clCreateContext(const cl_context_propertie
     cl_int own_code = 0, *code = errcode_ret ? errcode_ret : &own_code;
     cl_context made = NULL;
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clCreateContext", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clCreateContext", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clCreateContext(call, properties, count, devices, callback, data);
         gwi_cl_enter_driver(call, found);
         made = gwi_cl_create_context(properties, count, devices, callback, data, code);
@@ -194,7 +200,8 @@ static cl_context CL_API_CALL watched_clCreateContextFromType(
     cl_int own_code = 0, *code = errcode_ret ? errcode_ret : &own_code;
     cl_context made = NULL;
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clCreateContextFromType", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clCreateContextFromType", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clCreateContextFromType(call, properties, type, callback, data);
         gwi_cl_enter_driver(call, found);
         made = gwi_cl_create_context_from_type(properties, type, callback, data, code);
@@ -223,7 +230,8 @@ static cl_int CL_API_CALL watched_clUnloadPlatformCompiler(cl_platform_id platfo
     if (gwi_lacks_room())
         return (cl_int)GWI_WITH_ROOM(watched_clUnloadPlatformCompiler, platform);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clUnloadPlatformCompiler", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clUnloadPlatformCompiler", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clUnloadPlatformCompiler(call, platform);
         gwi_cl_enter_driver(call, found);
         call->code = CL->clUnloadPlatformCompiler(platform);
@@ -253,7 +261,8 @@ static cl_command_queue CL_API_CALL watched_clCreateCommandQueue(
     cl_int own_code = 0, *code = errcode_ret ? errcode_ret : &own_code;
     cl_command_queue made = NULL;
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clCreateCommandQueue", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clCreateCommandQueue", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clCreateCommandQueue(call, context, device, properties);
         gwi_cl_enter_driver(call, found);
         made = CL->clCreateCommandQueue(context, device, properties, code);
@@ -290,7 +299,8 @@ static cl_command_queue CL_API_CALL watched_clCreateCommandQueueWithProperties(
     cl_int own_code = 0, *code = errcode_ret ? errcode_ret : &own_code;
     cl_command_queue made = NULL;
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clCreateCommandQueueWithProperties", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clCreateCommandQueueWithProperties", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clCreateCommandQueueWithProperties(call, context, device,
                                                                    properties);
         gwi_cl_enter_driver(call, found);
@@ -327,7 +337,8 @@ static cl_int CL_API_CALL watched_clSetDefaultDeviceCommandQueue(cl_context cont
         return (cl_int)GWI_WITH_ROOM(watched_clSetDefaultDeviceCommandQueue, context, device,
                                      command_queue);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clSetDefaultDeviceCommandQueue", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clSetDefaultDeviceCommandQueue", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clSetDefaultDeviceCommandQueue(call, context, device,
                                                                command_queue);
         gwi_cl_enter_driver(call, found);
@@ -350,7 +361,8 @@ static cl_int CL_API_CALL watched_clFlush(cl_command_queue command_queue) {
     if (gwi_lacks_room())
         return (cl_int)GWI_WITH_ROOM(watched_clFlush, command_queue);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clFlush", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clFlush", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clFlush(call, command_queue);
         gwi_cl_enter_driver(call, found);
         call->code = CL->clFlush(command_queue);
@@ -371,7 +383,8 @@ static cl_int CL_API_CALL watched_clFinish(cl_command_queue command_queue) {
     if (gwi_lacks_room())
         return (cl_int)GWI_WITH_ROOM(watched_clFinish, command_queue);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clFinish", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clFinish", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clFinish(call, command_queue);
         gwi_cl_enter_driver(call, found);
         call->code = CL->clFinish(command_queue);
@@ -395,7 +408,8 @@ static cl_int CL_API_CALL watched_clEnqueueBarrier(cl_command_queue command_queu
     if (gwi_lacks_room())
         return (cl_int)GWI_WITH_ROOM(watched_clEnqueueBarrier, command_queue);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clEnqueueBarrier", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clEnqueueBarrier", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clEnqueueBarrier(call, command_queue);
         gwi_cl_enter_driver(call, found);
         call->code = CL->clEnqueueBarrier(command_queue);
@@ -418,13 +432,15 @@ static cl_int CL_API_CALL watched_clEnqueueMarker(cl_command_queue command_queue
     if (gwi_lacks_room())
         return (cl_int)GWI_WITH_ROOM(watched_clEnqueueMarker, command_queue, event);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clEnqueueMarker", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clEnqueueMarker", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clEnqueueMarker(call, command_queue, event);
         gwi_cl_enter_driver(call, found);
         call->code = CL->clEnqueueMarker(command_queue, event);
         gwi_cl_leave_driver(call);
         if (call->code == 0) {
-            gwi_cl_note_command(call, event);
+            if (event || call->wait_count > 0)
+                gwi_cl_note_command(call, event);
         } else {
             gwi_cl_fail(call, check_clEnqueueMarker(call, command_queue, event));
         }
@@ -436,7 +452,8 @@ static cl_int CL_API_CALL watched_clEnqueueMarker(cl_command_queue command_queue
 __attribute__((noinline))
 static gw_status check_clEnqueueWaitForEvents(gwi_cl_call *call, cl_command_queue command_queue,
                                               cl_uint count, const cl_event *list) {
-    return gwi_cl_validate_queued_wait(call, command_queue, count, list);
+    GWI_TRY(gwi_cl_need(call, "command_queue", GWI_CL_QUEUE, command_queue, NULL));
+    return gwi_cl_validate_queued_wait(call, count, list);
 }
 
 static cl_int CL_API_CALL watched_clEnqueueWaitForEvents(cl_command_queue command_queue,
@@ -444,7 +461,8 @@ static cl_int CL_API_CALL watched_clEnqueueWaitForEvents(cl_command_queue comman
     if (gwi_lacks_room())
         return (cl_int)GWI_WITH_ROOM(watched_clEnqueueWaitForEvents, command_queue, count, list);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clEnqueueWaitForEvents", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clEnqueueWaitForEvents", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clEnqueueWaitForEvents(call, command_queue, count, list);
         gwi_cl_enter_driver(call, found);
         call->code = CL->clEnqueueWaitForEvents(command_queue, count, list);
@@ -460,7 +478,8 @@ __attribute__((noinline))
 static gw_status check_clEnqueueMarkerWithWaitList(gwi_cl_call *call,
                                                    cl_command_queue command_queue,
                                                    cl_uint wait_count, const cl_event *wait_list) {
-    return gwi_cl_check_command(call, command_queue, wait_count, wait_list);
+    GWI_TRY(gwi_cl_need(call, "command_queue", GWI_CL_QUEUE, command_queue, NULL));
+    return gwi_cl_check_wait_list(call, wait_count, wait_list);
 }
 
 static cl_int CL_API_CALL watched_clEnqueueMarkerWithWaitList(cl_command_queue command_queue,
@@ -471,14 +490,16 @@ static cl_int CL_API_CALL watched_clEnqueueMarkerWithWaitList(cl_command_queue c
         return (cl_int)GWI_WITH_ROOM(watched_clEnqueueMarkerWithWaitList, command_queue, wait_count,
                                      wait_list, event);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clEnqueueMarkerWithWaitList", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clEnqueueMarkerWithWaitList", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clEnqueueMarkerWithWaitList(call, command_queue, wait_count,
                                                             wait_list);
         gwi_cl_enter_driver(call, found);
         call->code = CL->clEnqueueMarkerWithWaitList(command_queue, wait_count, wait_list, event);
         gwi_cl_leave_driver(call);
         if (call->code == 0) {
-            gwi_cl_note_command(call, event);
+            if (event || call->wait_count > 0)
+                gwi_cl_note_command(call, event);
         } else {
             gwi_cl_fail(call, check_clEnqueueMarkerWithWaitList(call, command_queue, wait_count,
                         wait_list));
@@ -492,7 +513,8 @@ __attribute__((noinline))
 static gw_status check_clEnqueueBarrierWithWaitList(gwi_cl_call *call,
                                                     cl_command_queue command_queue,
                                                     cl_uint wait_count, const cl_event *wait_list) {
-    return gwi_cl_check_command(call, command_queue, wait_count, wait_list);
+    GWI_TRY(gwi_cl_need(call, "command_queue", GWI_CL_QUEUE, command_queue, NULL));
+    return gwi_cl_check_wait_list(call, wait_count, wait_list);
 }
 
 static cl_int CL_API_CALL watched_clEnqueueBarrierWithWaitList(cl_command_queue command_queue,
@@ -503,14 +525,16 @@ static cl_int CL_API_CALL watched_clEnqueueBarrierWithWaitList(cl_command_queue 
         return (cl_int)GWI_WITH_ROOM(watched_clEnqueueBarrierWithWaitList, command_queue,
                                      wait_count, wait_list, event);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clEnqueueBarrierWithWaitList", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clEnqueueBarrierWithWaitList", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clEnqueueBarrierWithWaitList(call, command_queue, wait_count,
                                                              wait_list);
         gwi_cl_enter_driver(call, found);
         call->code = CL->clEnqueueBarrierWithWaitList(command_queue, wait_count, wait_list, event);
         gwi_cl_leave_driver(call);
         if (call->code == 0) {
-            gwi_cl_note_command(call, event);
+            if (event || call->wait_count > 0)
+                gwi_cl_note_command(call, event);
         } else {
             gwi_cl_fail(call, check_clEnqueueBarrierWithWaitList(call, command_queue, wait_count,
                         wait_list));
@@ -536,7 +560,8 @@ static cl_mem CL_API_CALL watched_clCreateBuffer(cl_context context, cl_mem_flag
     cl_int own_code = 0, *code = errcode_ret ? errcode_ret : &own_code;
     cl_mem made = NULL;
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clCreateBuffer", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clCreateBuffer", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clCreateBuffer(call, context, flags, size, host_ptr);
         gwi_cl_enter_driver(call, found);
         made = CL->clCreateBuffer(context, flags, size, host_ptr, code);
@@ -578,7 +603,8 @@ static cl_mem CL_API_CALL watched_clCreateBufferWithProperties(cl_context contex
     cl_int own_code = 0, *code = errcode_ret ? errcode_ret : &own_code;
     cl_mem made = NULL;
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clCreateBufferWithProperties", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clCreateBufferWithProperties", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clCreateBufferWithProperties(call, context, properties, flags, size,
                                                              host_ptr);
         gwi_cl_enter_driver(call, found);
@@ -618,7 +644,8 @@ static cl_mem CL_API_CALL watched_clCreateSubBuffer(cl_mem buffer, cl_mem_flags 
     cl_int own_code = 0, *code = errcode_ret ? errcode_ret : &own_code;
     cl_mem made = NULL;
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clCreateSubBuffer", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clCreateSubBuffer", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clCreateSubBuffer(call, buffer, flags, type, buffer_create_info);
         gwi_cl_enter_driver(call, found);
         made = CL->clCreateSubBuffer(buffer, flags, type, buffer_create_info, code);
@@ -658,7 +685,8 @@ static cl_mem CL_API_CALL watched_clCreatePipe(cl_context context, cl_mem_flags 
     cl_int own_code = 0, *code = errcode_ret ? errcode_ret : &own_code;
     cl_mem made = NULL;
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clCreatePipe", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clCreatePipe", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clCreatePipe(call, context, flags, packet_size, packets,
                                              properties);
         gwi_cl_enter_driver(call, found);
@@ -685,7 +713,8 @@ __attribute__((noinline))
 static gw_status check_clEnqueueReadBuffer(gwi_cl_call *call, cl_command_queue command_queue,
                                            cl_mem buffer, size_t offset, size_t size, void *ptr,
                                            cl_uint wait_count, const cl_event *wait_list) {
-    GWI_TRY(gwi_cl_check_command(call, command_queue, wait_count, wait_list));
+    GWI_TRY(gwi_cl_need(call, "command_queue", GWI_CL_QUEUE, command_queue, NULL));
+    GWI_TRY(gwi_cl_check_wait_list(call, wait_count, wait_list));
     return gwi_cl_validate_transfer(call, buffer, true, offset, size, ptr);
 }
 
@@ -697,7 +726,8 @@ static cl_int CL_API_CALL watched_clEnqueueReadBuffer(cl_command_queue command_q
         return (cl_int)GWI_WITH_ROOM(watched_clEnqueueReadBuffer, command_queue, buffer, blocking,
                                      offset, size, ptr, wait_count, wait_list, event);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clEnqueueReadBuffer", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clEnqueueReadBuffer", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clEnqueueReadBuffer(call, command_queue, buffer, offset, size, ptr,
                                                     wait_count, wait_list);
         gwi_cl_enter_driver(call, found);
@@ -706,7 +736,8 @@ static cl_int CL_API_CALL watched_clEnqueueReadBuffer(cl_command_queue command_q
         gwi_cl_leave_driver(call);
         if (call->code == 0) {
             gwi_cl_note_read(call, blocking);
-            gwi_cl_note_command(call, event);
+            if (event || call->wait_count > 0)
+                gwi_cl_note_command(call, event);
         } else {
             gwi_cl_fail(call, check_clEnqueueReadBuffer(call, command_queue, buffer, offset, size,
                         ptr, wait_count, wait_list));
@@ -721,7 +752,8 @@ static gw_status check_clEnqueueWriteBuffer(gwi_cl_call *call, cl_command_queue 
                                             cl_mem buffer, size_t offset, size_t size,
                                             const void *ptr, cl_uint wait_count,
                                             const cl_event *wait_list) {
-    GWI_TRY(gwi_cl_check_command(call, command_queue, wait_count, wait_list));
+    GWI_TRY(gwi_cl_need(call, "command_queue", GWI_CL_QUEUE, command_queue, NULL));
+    GWI_TRY(gwi_cl_check_wait_list(call, wait_count, wait_list));
     return gwi_cl_validate_transfer(call, buffer, false, offset, size, ptr);
 }
 
@@ -734,7 +766,8 @@ static cl_int CL_API_CALL watched_clEnqueueWriteBuffer(cl_command_queue command_
         return (cl_int)GWI_WITH_ROOM(watched_clEnqueueWriteBuffer, command_queue, buffer, blocking,
                                      offset, size, ptr, wait_count, wait_list, event);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clEnqueueWriteBuffer", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clEnqueueWriteBuffer", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clEnqueueWriteBuffer(call, command_queue, buffer, offset, size, ptr,
                                                      wait_count, wait_list);
         gwi_cl_enter_driver(call, found);
@@ -743,7 +776,8 @@ static cl_int CL_API_CALL watched_clEnqueueWriteBuffer(cl_command_queue command_
         gwi_cl_leave_driver(call);
         if (call->code == 0) {
             gwi_cl_note_write(call, blocking);
-            gwi_cl_note_command(call, event);
+            if (event || call->wait_count > 0)
+                gwi_cl_note_command(call, event);
         } else {
             gwi_cl_fail(call, check_clEnqueueWriteBuffer(call, command_queue, buffer, offset, size,
                         ptr, wait_count, wait_list));
@@ -758,7 +792,8 @@ static gw_status check_clEnqueueCopyBuffer(gwi_cl_call *call, cl_command_queue c
                                            cl_mem source, cl_mem target, size_t from_offset,
                                            size_t to_offset, size_t size, cl_uint wait_count,
                                            const cl_event *wait_list) {
-    GWI_TRY(gwi_cl_check_command(call, command_queue, wait_count, wait_list));
+    GWI_TRY(gwi_cl_need(call, "command_queue", GWI_CL_QUEUE, command_queue, NULL));
+    GWI_TRY(gwi_cl_check_wait_list(call, wait_count, wait_list));
     return gwi_cl_validate_copy(call, source, target, from_offset, to_offset, size);
 }
 
@@ -771,7 +806,8 @@ static cl_int CL_API_CALL watched_clEnqueueCopyBuffer(cl_command_queue command_q
         return (cl_int)GWI_WITH_ROOM(watched_clEnqueueCopyBuffer, command_queue, source, target,
                                      from_offset, to_offset, size, wait_count, wait_list, event);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clEnqueueCopyBuffer", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clEnqueueCopyBuffer", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clEnqueueCopyBuffer(call, command_queue, source, target,
                                                     from_offset, to_offset, size, wait_count,
                                                     wait_list);
@@ -780,7 +816,8 @@ static cl_int CL_API_CALL watched_clEnqueueCopyBuffer(cl_command_queue command_q
                                              size, wait_count, wait_list, event);
         gwi_cl_leave_driver(call);
         if (call->code == 0) {
-            gwi_cl_note_command(call, event);
+            if (event || call->wait_count > 0)
+                gwi_cl_note_command(call, event);
         } else {
             gwi_cl_fail(call, check_clEnqueueCopyBuffer(call, command_queue, source, target,
                         from_offset, to_offset, size, wait_count, wait_list));
@@ -795,7 +832,8 @@ static gw_status check_clEnqueueFillBuffer(gwi_cl_call *call, cl_command_queue c
                                            cl_mem buffer, const void *pattern, size_t pattern_size,
                                            size_t offset, size_t size, cl_uint wait_count,
                                            const cl_event *wait_list) {
-    GWI_TRY(gwi_cl_check_command(call, command_queue, wait_count, wait_list));
+    GWI_TRY(gwi_cl_need(call, "command_queue", GWI_CL_QUEUE, command_queue, NULL));
+    GWI_TRY(gwi_cl_check_wait_list(call, wait_count, wait_list));
     return gwi_cl_validate_fill(call, buffer, pattern, pattern_size, offset, size);
 }
 
@@ -808,7 +846,8 @@ static cl_int CL_API_CALL watched_clEnqueueFillBuffer(cl_command_queue command_q
         return (cl_int)GWI_WITH_ROOM(watched_clEnqueueFillBuffer, command_queue, buffer, pattern,
                                      pattern_size, offset, size, wait_count, wait_list, event);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clEnqueueFillBuffer", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clEnqueueFillBuffer", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clEnqueueFillBuffer(call, command_queue, buffer, pattern,
                                                     pattern_size, offset, size, wait_count,
                                                     wait_list);
@@ -817,7 +856,8 @@ static cl_int CL_API_CALL watched_clEnqueueFillBuffer(cl_command_queue command_q
                                              size, wait_count, wait_list, event);
         gwi_cl_leave_driver(call);
         if (call->code == 0) {
-            gwi_cl_note_command(call, event);
+            if (event || call->wait_count > 0)
+                gwi_cl_note_command(call, event);
         } else {
             gwi_cl_fail(call, check_clEnqueueFillBuffer(call, command_queue, buffer, pattern,
                         pattern_size, offset, size, wait_count, wait_list));
@@ -832,7 +872,8 @@ static gw_status check_clEnqueueMapBuffer(gwi_cl_call *call, cl_command_queue co
                                           cl_mem buffer, cl_map_flags flags, size_t offset,
                                           size_t size, cl_uint wait_count,
                                           const cl_event *wait_list) {
-    GWI_TRY(gwi_cl_check_command(call, command_queue, wait_count, wait_list));
+    GWI_TRY(gwi_cl_need(call, "command_queue", GWI_CL_QUEUE, command_queue, NULL));
+    GWI_TRY(gwi_cl_check_wait_list(call, wait_count, wait_list));
     return gwi_cl_validate_map(call, buffer, flags, offset, size);
 }
 
@@ -848,7 +889,8 @@ static void *CL_API_CALL watched_clEnqueueMapBuffer(cl_command_queue command_que
     cl_int own_code = 0, *code = errcode_ret ? errcode_ret : &own_code;
     void *made = NULL;
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clEnqueueMapBuffer", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clEnqueueMapBuffer", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clEnqueueMapBuffer(call, command_queue, buffer, flags, offset, size,
                                                    wait_count, wait_list);
         gwi_cl_enter_driver(call, found);
@@ -858,7 +900,8 @@ static void *CL_API_CALL watched_clEnqueueMapBuffer(cl_command_queue command_que
         gwi_cl_leave_driver(call);
         if (call->code == 0) {
             gwi_cl_note_mapped(call, buffer, made, blocking);
-            gwi_cl_note_command(call, event);
+            if (event || call->wait_count > 0)
+                gwi_cl_note_command(call, event);
         } else {
             gwi_cl_fail(call, check_clEnqueueMapBuffer(call, command_queue, buffer, flags, offset,
                         size, wait_count, wait_list));
@@ -873,7 +916,8 @@ __attribute__((noinline))
 static gw_status check_clEnqueueUnmapMemObject(gwi_cl_call *call, cl_command_queue command_queue,
                                                cl_mem memobj, void *pointer, cl_uint wait_count,
                                                const cl_event *wait_list) {
-    GWI_TRY(gwi_cl_check_command(call, command_queue, wait_count, wait_list));
+    GWI_TRY(gwi_cl_need(call, "command_queue", GWI_CL_QUEUE, command_queue, NULL));
+    GWI_TRY(gwi_cl_check_wait_list(call, wait_count, wait_list));
     return gwi_cl_validate_unmap(call, memobj, pointer);
 }
 
@@ -886,7 +930,8 @@ static cl_int CL_API_CALL watched_clEnqueueUnmapMemObject(cl_command_queue comma
         return (cl_int)GWI_WITH_ROOM(watched_clEnqueueUnmapMemObject, command_queue, memobj,
                                      pointer, wait_count, wait_list, event);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clEnqueueUnmapMemObject", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clEnqueueUnmapMemObject", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clEnqueueUnmapMemObject(call, command_queue, memobj, pointer,
                                                         wait_count, wait_list);
         gwi_cl_enter_driver(call, found);
@@ -894,7 +939,8 @@ static cl_int CL_API_CALL watched_clEnqueueUnmapMemObject(cl_command_queue comma
                                                  wait_list, event);
         gwi_cl_leave_driver(call);
         if (call->code == 0) {
-            gwi_cl_note_command(call, event);
+            if (event || call->wait_count > 0)
+                gwi_cl_note_command(call, event);
         } else {
             gwi_cl_fail(call, check_clEnqueueUnmapMemObject(call, command_queue, memobj, pointer,
                         wait_count, wait_list));
@@ -909,7 +955,8 @@ static gw_status check_clEnqueueMigrateMemObjects(gwi_cl_call *call, cl_command_
                                                   cl_uint count, const cl_mem *list,
                                                   cl_mem_migration_flags flags, cl_uint wait_count,
                                                   const cl_event *wait_list) {
-    GWI_TRY(gwi_cl_check_command(call, command_queue, wait_count, wait_list));
+    GWI_TRY(gwi_cl_need(call, "command_queue", GWI_CL_QUEUE, command_queue, NULL));
+    GWI_TRY(gwi_cl_check_wait_list(call, wait_count, wait_list));
     return gwi_cl_validate_migration(call, count, list, flags);
 }
 
@@ -923,7 +970,8 @@ static cl_int CL_API_CALL watched_clEnqueueMigrateMemObjects(cl_command_queue co
         return (cl_int)GWI_WITH_ROOM(watched_clEnqueueMigrateMemObjects, command_queue, count, list,
                                      flags, wait_count, wait_list, event);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clEnqueueMigrateMemObjects", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clEnqueueMigrateMemObjects", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clEnqueueMigrateMemObjects(call, command_queue, count, list, flags,
                                                            wait_count, wait_list);
         gwi_cl_enter_driver(call, found);
@@ -931,7 +979,8 @@ static cl_int CL_API_CALL watched_clEnqueueMigrateMemObjects(cl_command_queue co
                                                     wait_list, event);
         gwi_cl_leave_driver(call);
         if (call->code == 0) {
-            gwi_cl_note_command(call, event);
+            if (event || call->wait_count > 0)
+                gwi_cl_note_command(call, event);
         } else {
             gwi_cl_fail(call, check_clEnqueueMigrateMemObjects(call, command_queue, count, list,
                         flags, wait_count, wait_list));
@@ -948,7 +997,8 @@ static gw_status check_clEnqueueReadBufferRect(gwi_cl_call *call, cl_command_que
                                                size_t first_row, size_t first_slice,
                                                size_t second_row, size_t second_slice, void *ptr,
                                                cl_uint wait_count, const cl_event *wait_list) {
-    GWI_TRY(gwi_cl_check_command(call, command_queue, wait_count, wait_list));
+    GWI_TRY(gwi_cl_need(call, "command_queue", GWI_CL_QUEUE, command_queue, NULL));
+    GWI_TRY(gwi_cl_check_wait_list(call, wait_count, wait_list));
     return gwi_cl_validate_rectangle(call, buffer, true, first_origin, second_origin, region,
                                      first_row, first_slice, second_row, second_slice, ptr);
 }
@@ -969,7 +1019,8 @@ static cl_int CL_API_CALL watched_clEnqueueReadBufferRect(cl_command_queue comma
                                      first_slice, second_row, second_slice, ptr, wait_count,
                                      wait_list, event);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clEnqueueReadBufferRect", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clEnqueueReadBufferRect", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clEnqueueReadBufferRect(call, command_queue, buffer, first_origin,
                                                         second_origin, region, first_row,
                                                         first_slice, second_row, second_slice, ptr,
@@ -982,7 +1033,8 @@ static cl_int CL_API_CALL watched_clEnqueueReadBufferRect(cl_command_queue comma
         gwi_cl_leave_driver(call);
         if (call->code == 0) {
             gwi_cl_note_read(call, blocking);
-            gwi_cl_note_command(call, event);
+            if (event || call->wait_count > 0)
+                gwi_cl_note_command(call, event);
         } else {
             gwi_cl_fail(call, check_clEnqueueReadBufferRect(call, command_queue, buffer,
                         first_origin, second_origin, region, first_row, first_slice, second_row,
@@ -1001,7 +1053,8 @@ static gw_status check_clEnqueueWriteBufferRect(gwi_cl_call *call, cl_command_qu
                                                 size_t second_row, size_t second_slice,
                                                 const void *ptr, cl_uint wait_count,
                                                 const cl_event *wait_list) {
-    GWI_TRY(gwi_cl_check_command(call, command_queue, wait_count, wait_list));
+    GWI_TRY(gwi_cl_need(call, "command_queue", GWI_CL_QUEUE, command_queue, NULL));
+    GWI_TRY(gwi_cl_check_wait_list(call, wait_count, wait_list));
     return gwi_cl_validate_rectangle(call, buffer, false, first_origin, second_origin, region,
                                      first_row, first_slice, second_row, second_slice, ptr);
 }
@@ -1022,7 +1075,8 @@ static cl_int CL_API_CALL watched_clEnqueueWriteBufferRect(cl_command_queue comm
                                      first_slice, second_row, second_slice, ptr, wait_count,
                                      wait_list, event);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clEnqueueWriteBufferRect", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clEnqueueWriteBufferRect", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clEnqueueWriteBufferRect(call, command_queue, buffer, first_origin,
                                                          second_origin, region, first_row,
                                                          first_slice, second_row, second_slice, ptr,
@@ -1035,7 +1089,8 @@ static cl_int CL_API_CALL watched_clEnqueueWriteBufferRect(cl_command_queue comm
         gwi_cl_leave_driver(call);
         if (call->code == 0) {
             gwi_cl_note_write(call, blocking);
-            gwi_cl_note_command(call, event);
+            if (event || call->wait_count > 0)
+                gwi_cl_note_command(call, event);
         } else {
             gwi_cl_fail(call, check_clEnqueueWriteBufferRect(call, command_queue, buffer,
                         first_origin, second_origin, region, first_row, first_slice, second_row,
@@ -1054,7 +1109,8 @@ static gw_status check_clEnqueueCopyBufferRect(gwi_cl_call *call, cl_command_que
                                                size_t first_row, size_t first_slice,
                                                size_t second_row, size_t second_slice,
                                                cl_uint wait_count, const cl_event *wait_list) {
-    GWI_TRY(gwi_cl_check_command(call, command_queue, wait_count, wait_list));
+    GWI_TRY(gwi_cl_need(call, "command_queue", GWI_CL_QUEUE, command_queue, NULL));
+    GWI_TRY(gwi_cl_check_wait_list(call, wait_count, wait_list));
     return gwi_cl_validate_rectangle_copy(call, source, target, first_origin, second_origin, region,
                                           first_row, first_slice, second_row, second_slice);
 }
@@ -1073,7 +1129,8 @@ static cl_int CL_API_CALL watched_clEnqueueCopyBufferRect(cl_command_queue comma
                                      first_origin, second_origin, region, first_row, first_slice,
                                      second_row, second_slice, wait_count, wait_list, event);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clEnqueueCopyBufferRect", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clEnqueueCopyBufferRect", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clEnqueueCopyBufferRect(call, command_queue, source, target,
                                                         first_origin, second_origin, region,
                                                         first_row, first_slice, second_row,
@@ -1085,7 +1142,8 @@ static cl_int CL_API_CALL watched_clEnqueueCopyBufferRect(cl_command_queue comma
                                                  event);
         gwi_cl_leave_driver(call);
         if (call->code == 0) {
-            gwi_cl_note_command(call, event);
+            if (event || call->wait_count > 0)
+                gwi_cl_note_command(call, event);
         } else {
             gwi_cl_fail(call, check_clEnqueueCopyBufferRect(call, command_queue, source, target,
                         first_origin, second_origin, region, first_row, first_slice, second_row,
@@ -1114,7 +1172,8 @@ static cl_mem CL_API_CALL watched_clCreateImage(cl_context context, cl_mem_flags
     cl_int own_code = 0, *code = errcode_ret ? errcode_ret : &own_code;
     cl_mem made = NULL;
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clCreateImage", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clCreateImage", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clCreateImage(call, context, flags, image_format, image_desc,
                                               host_ptr);
         gwi_cl_enter_driver(call, found);
@@ -1161,7 +1220,8 @@ static cl_mem CL_API_CALL watched_clCreateImageWithProperties(cl_context context
     cl_int own_code = 0, *code = errcode_ret ? errcode_ret : &own_code;
     cl_mem made = NULL;
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clCreateImageWithProperties", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clCreateImageWithProperties", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clCreateImageWithProperties(call, context, properties, flags,
                                                             image_format, image_desc, host_ptr);
         gwi_cl_enter_driver(call, found);
@@ -1204,7 +1264,8 @@ static cl_mem CL_API_CALL watched_clCreateImage2D(cl_context context, cl_mem_fla
     cl_int own_code = 0, *code = errcode_ret ? errcode_ret : &own_code;
     cl_mem made = NULL;
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clCreateImage2D", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clCreateImage2D", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clCreateImage2D(call, context, flags, format, width, height,
                                                 row_pitch, host_ptr);
         gwi_cl_enter_driver(call, found);
@@ -1249,7 +1310,8 @@ static cl_mem CL_API_CALL watched_clCreateImage3D(cl_context context, cl_mem_fla
     cl_int own_code = 0, *code = errcode_ret ? errcode_ret : &own_code;
     cl_mem made = NULL;
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clCreateImage3D", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clCreateImage3D", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clCreateImage3D(call, context, flags, format, width, height, depth,
                                                 row_pitch, slice_pitch, host_ptr);
         gwi_cl_enter_driver(call, found);
@@ -1291,7 +1353,8 @@ static cl_int CL_API_CALL watched_clGetSupportedImageFormats(cl_context context,
         return (cl_int)GWI_WITH_ROOM(watched_clGetSupportedImageFormats, context, flags, type,
                                      entries, formats, count);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clGetSupportedImageFormats", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clGetSupportedImageFormats", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clGetSupportedImageFormats(call, context, flags, type, entries,
                                                            formats, count);
         gwi_cl_enter_driver(call, found);
@@ -1310,7 +1373,8 @@ static gw_status check_clEnqueueReadImage(gwi_cl_call *call, cl_command_queue co
                                           cl_mem image, const size_t *origin, const size_t *region,
                                           size_t row_pitch, size_t slice_pitch, void *ptr,
                                           cl_uint wait_count, const cl_event *wait_list) {
-    GWI_TRY(gwi_cl_check_command(call, command_queue, wait_count, wait_list));
+    GWI_TRY(gwi_cl_need(call, "command_queue", GWI_CL_QUEUE, command_queue, NULL));
+    GWI_TRY(gwi_cl_check_wait_list(call, wait_count, wait_list));
     return gwi_cl_validate_image_transfer(call, image, true, origin, region, row_pitch, slice_pitch,
                                           ptr);
 }
@@ -1326,7 +1390,8 @@ static cl_int CL_API_CALL watched_clEnqueueReadImage(cl_command_queue command_qu
                                      origin, region, row_pitch, slice_pitch, ptr, wait_count,
                                      wait_list, event);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clEnqueueReadImage", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clEnqueueReadImage", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clEnqueueReadImage(call, command_queue, image, origin, region,
                                                    row_pitch, slice_pitch, ptr, wait_count,
                                                    wait_list);
@@ -1337,7 +1402,8 @@ static cl_int CL_API_CALL watched_clEnqueueReadImage(cl_command_queue command_qu
         gwi_cl_leave_driver(call);
         if (call->code == 0) {
             gwi_cl_note_read(call, blocking);
-            gwi_cl_note_command(call, event);
+            if (event || call->wait_count > 0)
+                gwi_cl_note_command(call, event);
         } else {
             gwi_cl_fail(call, check_clEnqueueReadImage(call, command_queue, image, origin, region,
                         row_pitch, slice_pitch, ptr, wait_count, wait_list));
@@ -1352,7 +1418,8 @@ static gw_status check_clEnqueueWriteImage(gwi_cl_call *call, cl_command_queue c
                                            cl_mem image, const size_t *origin, const size_t *region,
                                            size_t row_pitch, size_t slice_pitch, const void *ptr,
                                            cl_uint wait_count, const cl_event *wait_list) {
-    GWI_TRY(gwi_cl_check_command(call, command_queue, wait_count, wait_list));
+    GWI_TRY(gwi_cl_need(call, "command_queue", GWI_CL_QUEUE, command_queue, NULL));
+    GWI_TRY(gwi_cl_check_wait_list(call, wait_count, wait_list));
     return gwi_cl_validate_image_transfer(call, image, false, origin, region, row_pitch,
                                           slice_pitch, ptr);
 }
@@ -1368,7 +1435,8 @@ static cl_int CL_API_CALL watched_clEnqueueWriteImage(cl_command_queue command_q
                                      origin, region, row_pitch, slice_pitch, ptr, wait_count,
                                      wait_list, event);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clEnqueueWriteImage", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clEnqueueWriteImage", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clEnqueueWriteImage(call, command_queue, image, origin, region,
                                                     row_pitch, slice_pitch, ptr, wait_count,
                                                     wait_list);
@@ -1379,7 +1447,8 @@ static cl_int CL_API_CALL watched_clEnqueueWriteImage(cl_command_queue command_q
         gwi_cl_leave_driver(call);
         if (call->code == 0) {
             gwi_cl_note_write(call, blocking);
-            gwi_cl_note_command(call, event);
+            if (event || call->wait_count > 0)
+                gwi_cl_note_command(call, event);
         } else {
             gwi_cl_fail(call, check_clEnqueueWriteImage(call, command_queue, image, origin, region,
                         row_pitch, slice_pitch, ptr, wait_count, wait_list));
@@ -1394,7 +1463,8 @@ static gw_status check_clEnqueueFillImage(gwi_cl_call *call, cl_command_queue co
                                           cl_mem image, const void *colour, const size_t *origin,
                                           const size_t *region, cl_uint wait_count,
                                           const cl_event *wait_list) {
-    GWI_TRY(gwi_cl_check_command(call, command_queue, wait_count, wait_list));
+    GWI_TRY(gwi_cl_need(call, "command_queue", GWI_CL_QUEUE, command_queue, NULL));
+    GWI_TRY(gwi_cl_check_wait_list(call, wait_count, wait_list));
     return gwi_cl_validate_image_fill(call, image, colour, origin, region);
 }
 
@@ -1406,7 +1476,8 @@ static cl_int CL_API_CALL watched_clEnqueueFillImage(cl_command_queue command_qu
         return (cl_int)GWI_WITH_ROOM(watched_clEnqueueFillImage, command_queue, image, colour,
                                      origin, region, wait_count, wait_list, event);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clEnqueueFillImage", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clEnqueueFillImage", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clEnqueueFillImage(call, command_queue, image, colour, origin,
                                                    region, wait_count, wait_list);
         gwi_cl_enter_driver(call, found);
@@ -1414,7 +1485,8 @@ static cl_int CL_API_CALL watched_clEnqueueFillImage(cl_command_queue command_qu
                                             wait_count, wait_list, event);
         gwi_cl_leave_driver(call);
         if (call->code == 0) {
-            gwi_cl_note_command(call, event);
+            if (event || call->wait_count > 0)
+                gwi_cl_note_command(call, event);
         } else {
             gwi_cl_fail(call, check_clEnqueueFillImage(call, command_queue, image, colour, origin,
                         region, wait_count, wait_list));
@@ -1429,7 +1501,8 @@ static gw_status check_clEnqueueCopyImage(gwi_cl_call *call, cl_command_queue co
                                           cl_mem source, cl_mem target, const size_t *from_origin,
                                           const size_t *to_origin, const size_t *region,
                                           cl_uint wait_count, const cl_event *wait_list) {
-    GWI_TRY(gwi_cl_check_command(call, command_queue, wait_count, wait_list));
+    GWI_TRY(gwi_cl_need(call, "command_queue", GWI_CL_QUEUE, command_queue, NULL));
+    GWI_TRY(gwi_cl_check_wait_list(call, wait_count, wait_list));
     return gwi_cl_validate_image_copy(call, source, target, from_origin, to_origin, region);
 }
 
@@ -1442,7 +1515,8 @@ static cl_int CL_API_CALL watched_clEnqueueCopyImage(cl_command_queue command_qu
         return (cl_int)GWI_WITH_ROOM(watched_clEnqueueCopyImage, command_queue, source, target,
                                      from_origin, to_origin, region, wait_count, wait_list, event);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clEnqueueCopyImage", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clEnqueueCopyImage", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clEnqueueCopyImage(call, command_queue, source, target, from_origin,
                                                    to_origin, region, wait_count, wait_list);
         gwi_cl_enter_driver(call, found);
@@ -1450,7 +1524,8 @@ static cl_int CL_API_CALL watched_clEnqueueCopyImage(cl_command_queue command_qu
                                             region, wait_count, wait_list, event);
         gwi_cl_leave_driver(call);
         if (call->code == 0) {
-            gwi_cl_note_command(call, event);
+            if (event || call->wait_count > 0)
+                gwi_cl_note_command(call, event);
         } else {
             gwi_cl_fail(call, check_clEnqueueCopyImage(call, command_queue, source, target,
                         from_origin, to_origin, region, wait_count, wait_list));
@@ -1465,7 +1540,8 @@ static gw_status check_clEnqueueCopyImageToBuffer(gwi_cl_call *call, cl_command_
                                                   cl_mem image, cl_mem buffer, const size_t *origin,
                                                   const size_t *region, size_t offset,
                                                   cl_uint wait_count, const cl_event *wait_list) {
-    GWI_TRY(gwi_cl_check_command(call, command_queue, wait_count, wait_list));
+    GWI_TRY(gwi_cl_need(call, "command_queue", GWI_CL_QUEUE, command_queue, NULL));
+    GWI_TRY(gwi_cl_check_wait_list(call, wait_count, wait_list));
     return gwi_cl_validate_image_to_buffer(call, image, buffer, origin, region, offset);
 }
 
@@ -1480,7 +1556,8 @@ static cl_int CL_API_CALL watched_clEnqueueCopyImageToBuffer(cl_command_queue co
         return (cl_int)GWI_WITH_ROOM(watched_clEnqueueCopyImageToBuffer, command_queue, image,
                                      buffer, origin, region, offset, wait_count, wait_list, event);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clEnqueueCopyImageToBuffer", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clEnqueueCopyImageToBuffer", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clEnqueueCopyImageToBuffer(call, command_queue, image, buffer,
                                                            origin, region, offset, wait_count,
                                                            wait_list);
@@ -1489,7 +1566,8 @@ static cl_int CL_API_CALL watched_clEnqueueCopyImageToBuffer(cl_command_queue co
                                                     offset, wait_count, wait_list, event);
         gwi_cl_leave_driver(call);
         if (call->code == 0) {
-            gwi_cl_note_command(call, event);
+            if (event || call->wait_count > 0)
+                gwi_cl_note_command(call, event);
         } else {
             gwi_cl_fail(call, check_clEnqueueCopyImageToBuffer(call, command_queue, image, buffer,
                         origin, region, offset, wait_count, wait_list));
@@ -1504,7 +1582,8 @@ static gw_status check_clEnqueueCopyBufferToImage(gwi_cl_call *call, cl_command_
                                                   cl_mem buffer, cl_mem image, size_t offset,
                                                   const size_t *origin, const size_t *region,
                                                   cl_uint wait_count, const cl_event *wait_list) {
-    GWI_TRY(gwi_cl_check_command(call, command_queue, wait_count, wait_list));
+    GWI_TRY(gwi_cl_need(call, "command_queue", GWI_CL_QUEUE, command_queue, NULL));
+    GWI_TRY(gwi_cl_check_wait_list(call, wait_count, wait_list));
     return gwi_cl_validate_buffer_to_image(call, buffer, image, offset, origin, region);
 }
 
@@ -1519,7 +1598,8 @@ static cl_int CL_API_CALL watched_clEnqueueCopyBufferToImage(cl_command_queue co
         return (cl_int)GWI_WITH_ROOM(watched_clEnqueueCopyBufferToImage, command_queue, buffer,
                                      image, offset, origin, region, wait_count, wait_list, event);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clEnqueueCopyBufferToImage", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clEnqueueCopyBufferToImage", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clEnqueueCopyBufferToImage(call, command_queue, buffer, image,
                                                            offset, origin, region, wait_count,
                                                            wait_list);
@@ -1528,7 +1608,8 @@ static cl_int CL_API_CALL watched_clEnqueueCopyBufferToImage(cl_command_queue co
                                                     region, wait_count, wait_list, event);
         gwi_cl_leave_driver(call);
         if (call->code == 0) {
-            gwi_cl_note_command(call, event);
+            if (event || call->wait_count > 0)
+                gwi_cl_note_command(call, event);
         } else {
             gwi_cl_fail(call, check_clEnqueueCopyBufferToImage(call, command_queue, buffer, image,
                         offset, origin, region, wait_count, wait_list));
@@ -1544,7 +1625,8 @@ static gw_status check_clEnqueueMapImage(gwi_cl_call *call, cl_command_queue com
                                          const size_t *region, size_t *row_pitch,
                                          size_t *slice_pitch, cl_uint wait_count,
                                          const cl_event *wait_list) {
-    GWI_TRY(gwi_cl_check_command(call, command_queue, wait_count, wait_list));
+    GWI_TRY(gwi_cl_need(call, "command_queue", GWI_CL_QUEUE, command_queue, NULL));
+    GWI_TRY(gwi_cl_check_wait_list(call, wait_count, wait_list));
     return gwi_cl_validate_image_map(call, image, flags, origin, region, row_pitch, slice_pitch);
 }
 
@@ -1561,7 +1643,8 @@ static void *CL_API_CALL watched_clEnqueueMapImage(cl_command_queue command_queu
     cl_int own_code = 0, *code = errcode_ret ? errcode_ret : &own_code;
     void *made = NULL;
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clEnqueueMapImage", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clEnqueueMapImage", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clEnqueueMapImage(call, command_queue, image, flags, origin, region,
                                                   row_pitch, slice_pitch, wait_count, wait_list);
         gwi_cl_enter_driver(call, found);
@@ -1571,7 +1654,8 @@ static void *CL_API_CALL watched_clEnqueueMapImage(cl_command_queue command_queu
         gwi_cl_leave_driver(call);
         if (call->code == 0) {
             gwi_cl_note_mapped(call, image, made, blocking);
-            gwi_cl_note_command(call, event);
+            if (event || call->wait_count > 0)
+                gwi_cl_note_command(call, event);
         } else {
             gwi_cl_fail(call, check_clEnqueueMapImage(call, command_queue, image, flags, origin,
                         region, row_pitch, slice_pitch, wait_count, wait_list));
@@ -1598,7 +1682,8 @@ static cl_sampler CL_API_CALL watched_clCreateSampler(cl_context context, cl_boo
     cl_int own_code = 0, *code = errcode_ret ? errcode_ret : &own_code;
     cl_sampler made = NULL;
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clCreateSampler", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clCreateSampler", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clCreateSampler(call, context, normalized, addressing, filter);
         gwi_cl_enter_driver(call, found);
         made = CL->clCreateSampler(context, normalized, addressing, filter, code);
@@ -1632,7 +1717,8 @@ static cl_sampler CL_API_CALL watched_clCreateSamplerWithProperties(
     cl_int own_code = 0, *code = errcode_ret ? errcode_ret : &own_code;
     cl_sampler made = NULL;
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clCreateSamplerWithProperties", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clCreateSamplerWithProperties", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clCreateSamplerWithProperties(call, context, properties);
         gwi_cl_enter_driver(call, found);
         made = CL->clCreateSamplerWithProperties(context, properties, code);
@@ -1666,7 +1752,8 @@ static void *CL_API_CALL watched_clSVMAlloc(cl_context context, cl_svm_mem_flags
         return NULL;
     void *made = NULL;
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clSVMAlloc", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clSVMAlloc", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clSVMAlloc(call, context, flags, size, alignment);
         gwi_cl_enter_driver(call, found);
         made = CL->clSVMAlloc(context, flags, size, alignment);
@@ -1694,7 +1781,8 @@ static void CL_API_CALL watched_clSVMFree(cl_context context, void *pointer) {
         return;
     }
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clSVMFree", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clSVMFree", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clSVMFree(call, context, pointer);
         gwi_cl_enter_driver(call, found);
         CL->clSVMFree(context, pointer);
@@ -1710,7 +1798,8 @@ static gw_status check_clEnqueueSVMFree(gwi_cl_call *call, cl_command_queue comm
                                         cl_uint count, void **pointers,
                                         gwi_cl_free_callback function, cl_uint wait_count,
                                         const cl_event *wait_list) {
-    GWI_TRY(gwi_cl_check_command(call, command_queue, wait_count, wait_list));
+    GWI_TRY(gwi_cl_need(call, "command_queue", GWI_CL_QUEUE, command_queue, NULL));
+    GWI_TRY(gwi_cl_check_wait_list(call, wait_count, wait_list));
     return gwi_cl_validate_queued_svm_free(call, count, pointers, function);
 }
 
@@ -1722,7 +1811,8 @@ static cl_int CL_API_CALL watched_clEnqueueSVMFree(cl_command_queue command_queu
         return (cl_int)GWI_WITH_ROOM(watched_clEnqueueSVMFree, command_queue, count, pointers,
                                      function, data, wait_count, wait_list, event);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clEnqueueSVMFree", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clEnqueueSVMFree", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clEnqueueSVMFree(call, command_queue, count, pointers, function,
                                                  wait_count, wait_list);
         gwi_cl_enter_driver(call, found);
@@ -1731,7 +1821,8 @@ static cl_int CL_API_CALL watched_clEnqueueSVMFree(cl_command_queue command_queu
         gwi_cl_leave_driver(call);
         if (call->code == 0) {
             gwi_cl_note_queued_svm_free(count, pointers, function);
-            gwi_cl_note_command(call, event);
+            if (event || call->wait_count > 0)
+                gwi_cl_note_command(call, event);
         } else {
             gwi_cl_fail(call, check_clEnqueueSVMFree(call, command_queue, count, pointers, function,
                         wait_count, wait_list));
@@ -1745,7 +1836,8 @@ __attribute__((noinline))
 static gw_status check_clEnqueueSVMMemcpy(gwi_cl_call *call, cl_command_queue command_queue,
                                           void *to, const void *from, size_t size,
                                           cl_uint wait_count, const cl_event *wait_list) {
-    GWI_TRY(gwi_cl_check_command(call, command_queue, wait_count, wait_list));
+    GWI_TRY(gwi_cl_need(call, "command_queue", GWI_CL_QUEUE, command_queue, NULL));
+    GWI_TRY(gwi_cl_check_wait_list(call, wait_count, wait_list));
     return gwi_cl_validate_svm_copy(call, to, from, size);
 }
 
@@ -1757,7 +1849,8 @@ static cl_int CL_API_CALL watched_clEnqueueSVMMemcpy(cl_command_queue command_qu
         return (cl_int)GWI_WITH_ROOM(watched_clEnqueueSVMMemcpy, command_queue, blocking, to, from,
                                      size, wait_count, wait_list, event);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clEnqueueSVMMemcpy", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clEnqueueSVMMemcpy", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clEnqueueSVMMemcpy(call, command_queue, to, from, size, wait_count,
                                                    wait_list);
         gwi_cl_enter_driver(call, found);
@@ -1766,7 +1859,8 @@ static cl_int CL_API_CALL watched_clEnqueueSVMMemcpy(cl_command_queue command_qu
         gwi_cl_leave_driver(call);
         if (call->code == 0) {
             gwi_cl_note_read(call, blocking);
-            gwi_cl_note_command(call, event);
+            if (event || call->wait_count > 0)
+                gwi_cl_note_command(call, event);
         } else {
             gwi_cl_fail(call, check_clEnqueueSVMMemcpy(call, command_queue, to, from, size,
                         wait_count, wait_list));
@@ -1781,7 +1875,8 @@ static gw_status check_clEnqueueSVMMemFill(gwi_cl_call *call, cl_command_queue c
                                            void *pointer, const void *pattern, size_t pattern_size,
                                            size_t size, cl_uint wait_count,
                                            const cl_event *wait_list) {
-    GWI_TRY(gwi_cl_check_command(call, command_queue, wait_count, wait_list));
+    GWI_TRY(gwi_cl_need(call, "command_queue", GWI_CL_QUEUE, command_queue, NULL));
+    GWI_TRY(gwi_cl_check_wait_list(call, wait_count, wait_list));
     GWI_TRY(gwi_cl_check_given(CL_INVALID_VALUE, "pattern", pattern,
                                "the address of the value, also if that is 0,"));
     return gwi_cl_validate_svm_fill(call, pointer, pattern, pattern_size, size);
@@ -1795,7 +1890,8 @@ static cl_int CL_API_CALL watched_clEnqueueSVMMemFill(cl_command_queue command_q
         return (cl_int)GWI_WITH_ROOM(watched_clEnqueueSVMMemFill, command_queue, pointer, pattern,
                                      pattern_size, size, wait_count, wait_list, event);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clEnqueueSVMMemFill", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clEnqueueSVMMemFill", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clEnqueueSVMMemFill(call, command_queue, pointer, pattern,
                                                     pattern_size, size, wait_count, wait_list);
         gwi_cl_enter_driver(call, found);
@@ -1803,7 +1899,8 @@ static cl_int CL_API_CALL watched_clEnqueueSVMMemFill(cl_command_queue command_q
                                              wait_count, wait_list, event);
         gwi_cl_leave_driver(call);
         if (call->code == 0) {
-            gwi_cl_note_command(call, event);
+            if (event || call->wait_count > 0)
+                gwi_cl_note_command(call, event);
         } else {
             gwi_cl_fail(call, check_clEnqueueSVMMemFill(call, command_queue, pointer, pattern,
                         pattern_size, size, wait_count, wait_list));
@@ -1817,7 +1914,8 @@ __attribute__((noinline))
 static gw_status check_clEnqueueSVMMap(gwi_cl_call *call, cl_command_queue command_queue,
                                        cl_map_flags flags, void *pointer, size_t size,
                                        cl_uint wait_count, const cl_event *wait_list) {
-    GWI_TRY(gwi_cl_check_command(call, command_queue, wait_count, wait_list));
+    GWI_TRY(gwi_cl_need(call, "command_queue", GWI_CL_QUEUE, command_queue, NULL));
+    GWI_TRY(gwi_cl_check_wait_list(call, wait_count, wait_list));
     return gwi_cl_validate_svm_map(call, flags, pointer, size);
 }
 
@@ -1829,7 +1927,8 @@ static cl_int CL_API_CALL watched_clEnqueueSVMMap(cl_command_queue command_queue
         return (cl_int)GWI_WITH_ROOM(watched_clEnqueueSVMMap, command_queue, blocking, flags,
                                      pointer, size, wait_count, wait_list, event);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clEnqueueSVMMap", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clEnqueueSVMMap", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clEnqueueSVMMap(call, command_queue, flags, pointer, size,
                                                 wait_count, wait_list);
         gwi_cl_enter_driver(call, found);
@@ -1838,7 +1937,8 @@ static cl_int CL_API_CALL watched_clEnqueueSVMMap(cl_command_queue command_queue
         gwi_cl_leave_driver(call);
         if (call->code == 0) {
             gwi_cl_note_wait(call, blocking);
-            gwi_cl_note_command(call, event);
+            if (event || call->wait_count > 0)
+                gwi_cl_note_command(call, event);
         } else {
             gwi_cl_fail(call, check_clEnqueueSVMMap(call, command_queue, flags, pointer, size,
                         wait_count, wait_list));
@@ -1852,7 +1952,8 @@ __attribute__((noinline))
 static gw_status check_clEnqueueSVMUnmap(gwi_cl_call *call, cl_command_queue command_queue,
                                          void *pointer, cl_uint wait_count,
                                          const cl_event *wait_list) {
-    GWI_TRY(gwi_cl_check_command(call, command_queue, wait_count, wait_list));
+    GWI_TRY(gwi_cl_need(call, "command_queue", GWI_CL_QUEUE, command_queue, NULL));
+    GWI_TRY(gwi_cl_check_wait_list(call, wait_count, wait_list));
     return gwi_cl_validate_svm_unmap(call, pointer);
 }
 
@@ -1863,14 +1964,16 @@ static cl_int CL_API_CALL watched_clEnqueueSVMUnmap(cl_command_queue command_que
         return (cl_int)GWI_WITH_ROOM(watched_clEnqueueSVMUnmap, command_queue, pointer, wait_count,
                                      wait_list, event);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clEnqueueSVMUnmap", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clEnqueueSVMUnmap", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clEnqueueSVMUnmap(call, command_queue, pointer, wait_count,
                                                   wait_list);
         gwi_cl_enter_driver(call, found);
         call->code = CL->clEnqueueSVMUnmap(command_queue, pointer, wait_count, wait_list, event);
         gwi_cl_leave_driver(call);
         if (call->code == 0) {
-            gwi_cl_note_command(call, event);
+            if (event || call->wait_count > 0)
+                gwi_cl_note_command(call, event);
         } else {
             gwi_cl_fail(call, check_clEnqueueSVMUnmap(call, command_queue, pointer, wait_count,
                         wait_list));
@@ -1885,7 +1988,8 @@ static gw_status check_clEnqueueSVMMigrateMem(gwi_cl_call *call, cl_command_queu
                                               cl_uint count, const void **svm_pointers,
                                               const size_t *sizes, cl_mem_migration_flags flags,
                                               cl_uint wait_count, const cl_event *wait_list) {
-    GWI_TRY(gwi_cl_check_command(call, command_queue, wait_count, wait_list));
+    GWI_TRY(gwi_cl_need(call, "command_queue", GWI_CL_QUEUE, command_queue, NULL));
+    GWI_TRY(gwi_cl_check_wait_list(call, wait_count, wait_list));
     return gwi_cl_validate_svm_migration(call, count, svm_pointers, sizes, flags);
 }
 
@@ -1900,7 +2004,8 @@ static cl_int CL_API_CALL watched_clEnqueueSVMMigrateMem(cl_command_queue comman
         return (cl_int)GWI_WITH_ROOM(watched_clEnqueueSVMMigrateMem, command_queue, count,
                                      svm_pointers, sizes, flags, wait_count, wait_list, event);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clEnqueueSVMMigrateMem", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clEnqueueSVMMigrateMem", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clEnqueueSVMMigrateMem(call, command_queue, count, svm_pointers,
                                                        sizes, flags, wait_count, wait_list);
         gwi_cl_enter_driver(call, found);
@@ -1908,7 +2013,8 @@ static cl_int CL_API_CALL watched_clEnqueueSVMMigrateMem(cl_command_queue comman
                                                 wait_count, wait_list, event);
         gwi_cl_leave_driver(call);
         if (call->code == 0) {
-            gwi_cl_note_command(call, event);
+            if (event || call->wait_count > 0)
+                gwi_cl_note_command(call, event);
         } else {
             gwi_cl_fail(call, check_clEnqueueSVMMigrateMem(call, command_queue, count, svm_pointers,
                         sizes, flags, wait_count, wait_list));
@@ -1936,7 +2042,8 @@ static cl_program CL_API_CALL watched_clCreateProgramWithSource(cl_context conte
     cl_int own_code = 0, *code = errcode_ret ? errcode_ret : &own_code;
     cl_program made = NULL;
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clCreateProgramWithSource", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clCreateProgramWithSource", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clCreateProgramWithSource(call, context, count, strings, lengths);
         gwi_cl_enter_driver(call, found);
         made = CL->clCreateProgramWithSource(context, count, strings, lengths, code);
@@ -1977,7 +2084,8 @@ static cl_program CL_API_CALL watched_clCreateProgramWithBinary(cl_context conte
     cl_int own_code = 0, *code = errcode_ret ? errcode_ret : &own_code;
     cl_program made = NULL;
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clCreateProgramWithBinary", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clCreateProgramWithBinary", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clCreateProgramWithBinary(call, context, count, devices, lengths,
                                                           binaries, statuses);
         gwi_cl_enter_driver(call, found);
@@ -2014,7 +2122,8 @@ static cl_program CL_API_CALL watched_clCreateProgramWithIL(cl_context context, 
     cl_int own_code = 0, *code = errcode_ret ? errcode_ret : &own_code;
     cl_program made = NULL;
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clCreateProgramWithIL", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clCreateProgramWithIL", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clCreateProgramWithIL(call, context, il, length);
         gwi_cl_enter_driver(call, found);
         made = CL->clCreateProgramWithIL(context, il, length, code);
@@ -2052,7 +2161,8 @@ static cl_program CL_API_CALL watched_clCreateProgramWithBuiltInKernels(cl_conte
     cl_int own_code = 0, *code = errcode_ret ? errcode_ret : &own_code;
     cl_program made = NULL;
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clCreateProgramWithBuiltInKernels", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clCreateProgramWithBuiltInKernels", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clCreateProgramWithBuiltInKernels(call, context, count, devices,
                                                                   names);
         gwi_cl_enter_driver(call, found);
@@ -2088,7 +2198,8 @@ static cl_int CL_API_CALL watched_clBuildProgram(cl_program program, cl_uint cou
         return (cl_int)GWI_WITH_ROOM(watched_clBuildProgram, program, count, devices, options,
                                      callback, data);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clBuildProgram", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clBuildProgram", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clBuildProgram(call, program, count, devices, options, callback,
                                                data);
         gwi_cl_enter_driver(call, found);
@@ -2122,7 +2233,8 @@ static cl_int CL_API_CALL watched_clCompileProgram(cl_program program, cl_uint c
         return (cl_int)GWI_WITH_ROOM(watched_clCompileProgram, program, count, devices, options,
                                      header_count, headers, names, callback, data);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clCompileProgram", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clCompileProgram", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clCompileProgram(call, program, count, devices, options,
                                                  header_count, headers, names, callback, data);
         gwi_cl_enter_driver(call, found);
@@ -2159,7 +2271,8 @@ static cl_program CL_API_CALL watched_clLinkProgram(cl_context context, cl_uint 
     cl_int own_code = 0, *code = errcode_ret ? errcode_ret : &own_code;
     cl_program made = NULL;
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clLinkProgram", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clLinkProgram", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clLinkProgram(call, context, count, devices, options, input_count,
                                               inputs, callback, data, made);
         gwi_cl_enter_driver(call, found);
@@ -2198,7 +2311,8 @@ static cl_int CL_API_CALL watched_clSetProgramSpecializationConstant(cl_program 
         return (cl_int)GWI_WITH_ROOM(watched_clSetProgramSpecializationConstant, program, id, size,
                                      spec_value);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clSetProgramSpecializationConstant", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clSetProgramSpecializationConstant", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clSetProgramSpecializationConstant(call, program, id, size,
                                                                    spec_value);
         gwi_cl_enter_driver(call, found);
@@ -2228,7 +2342,8 @@ static cl_kernel CL_API_CALL watched_clCreateKernel(cl_program program, const ch
     cl_int own_code = 0, *code = errcode_ret ? errcode_ret : &own_code;
     cl_kernel made = NULL;
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clCreateKernel", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clCreateKernel", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clCreateKernel(call, program, kernel_name);
         gwi_cl_enter_driver(call, found);
         made = CL->clCreateKernel(program, kernel_name, code);
@@ -2260,7 +2375,8 @@ static cl_int CL_API_CALL watched_clCreateKernelsInProgram(cl_program program, c
         return (cl_int)GWI_WITH_ROOM(watched_clCreateKernelsInProgram, program, entries, kernels,
                                      count);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clCreateKernelsInProgram", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clCreateKernelsInProgram", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clCreateKernelsInProgram(call, program, entries, kernels);
         gwi_cl_enter_driver(call, found);
         call->code = CL->clCreateKernelsInProgram(program, entries, kernels, count);
@@ -2286,7 +2402,8 @@ static cl_kernel CL_API_CALL watched_clCloneKernel(cl_kernel source_kernel, cl_i
     cl_int own_code = 0, *code = errcode_ret ? errcode_ret : &own_code;
     cl_kernel made = NULL;
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clCloneKernel", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clCloneKernel", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clCloneKernel(call, source_kernel);
         gwi_cl_enter_driver(call, found);
         made = CL->clCloneKernel(source_kernel, code);
@@ -2316,7 +2433,8 @@ static cl_int CL_API_CALL watched_clSetKernelArg(cl_kernel kernel, cl_uint index
     if (gwi_lacks_room())
         return (cl_int)GWI_WITH_ROOM(watched_clSetKernelArg, kernel, index, size, value);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clSetKernelArg", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clSetKernelArg", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clSetKernelArg(call, kernel, index, size, value);
         gwi_cl_enter_driver(call, found);
         call->code = CL->clSetKernelArg(kernel, index, size, value);
@@ -2342,7 +2460,8 @@ static cl_int CL_API_CALL watched_clSetKernelArgSVMPointer(cl_kernel kernel, cl_
     if (gwi_lacks_room())
         return (cl_int)GWI_WITH_ROOM(watched_clSetKernelArgSVMPointer, kernel, index, pointer);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clSetKernelArgSVMPointer", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clSetKernelArgSVMPointer", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clSetKernelArgSVMPointer(call, kernel, index, pointer);
         gwi_cl_enter_driver(call, found);
         call->code = CL->clSetKernelArgSVMPointer(kernel, index, pointer);
@@ -2370,7 +2489,8 @@ static cl_int CL_API_CALL watched_clSetKernelExecInfo(cl_kernel kernel, cl_kerne
     if (gwi_lacks_room())
         return (cl_int)GWI_WITH_ROOM(watched_clSetKernelExecInfo, kernel, name, size, value);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clSetKernelExecInfo", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clSetKernelExecInfo", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clSetKernelExecInfo(call, kernel, name, size, value);
         gwi_cl_enter_driver(call, found);
         call->code = CL->clSetKernelExecInfo(kernel, name, size, value);
@@ -2388,7 +2508,8 @@ static gw_status check_clEnqueueNDRangeKernel(gwi_cl_call *call, cl_command_queu
                                               const size_t *offset, const size_t *global_work_size,
                                               const size_t *local_work_size, cl_uint wait_count,
                                               const cl_event *wait_list) {
-    GWI_TRY(gwi_cl_check_command(call, command_queue, wait_count, wait_list));
+    GWI_TRY(gwi_cl_need(call, "command_queue", GWI_CL_QUEUE, command_queue, NULL));
+    GWI_TRY(gwi_cl_check_wait_list(call, wait_count, wait_list));
     return gwi_cl_validate_launch(call, kernel, dimensions, offset, global_work_size,
                                   local_work_size);
 }
@@ -2406,7 +2527,8 @@ static cl_int CL_API_CALL watched_clEnqueueNDRangeKernel(cl_command_queue comman
                                      dimensions, offset, global_work_size, local_work_size,
                                      wait_count, wait_list, event);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clEnqueueNDRangeKernel", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clEnqueueNDRangeKernel", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clEnqueueNDRangeKernel(call, command_queue, kernel, dimensions,
                                                        offset, global_work_size, local_work_size,
                                                        wait_count, wait_list);
@@ -2417,7 +2539,8 @@ static cl_int CL_API_CALL watched_clEnqueueNDRangeKernel(cl_command_queue comman
         gwi_cl_leave_driver(call);
         if (call->code == 0) {
             gwi_cl_note_launched(call, command_queue);
-            gwi_cl_note_command(call, event);
+            if (event || call->wait_count > 0)
+                gwi_cl_note_command(call, event);
         } else {
             gwi_cl_fail(call, check_clEnqueueNDRangeKernel(call, command_queue, kernel, dimensions,
                         offset, global_work_size, local_work_size, wait_count, wait_list));
@@ -2431,7 +2554,8 @@ __attribute__((noinline))
 static gw_status check_clEnqueueTask(gwi_cl_call *call, cl_command_queue command_queue,
                                      cl_kernel kernel, cl_uint wait_count,
                                      const cl_event *wait_list) {
-    GWI_TRY(gwi_cl_check_command(call, command_queue, wait_count, wait_list));
+    GWI_TRY(gwi_cl_need(call, "command_queue", GWI_CL_QUEUE, command_queue, NULL));
+    GWI_TRY(gwi_cl_check_wait_list(call, wait_count, wait_list));
     return gwi_cl_validate_task(call, kernel);
 }
 
@@ -2442,14 +2566,16 @@ static cl_int CL_API_CALL watched_clEnqueueTask(cl_command_queue command_queue, 
         return (cl_int)GWI_WITH_ROOM(watched_clEnqueueTask, command_queue, kernel, wait_count,
                                      wait_list, event);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clEnqueueTask", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clEnqueueTask", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clEnqueueTask(call, command_queue, kernel, wait_count, wait_list);
         gwi_cl_enter_driver(call, found);
         call->code = CL->clEnqueueTask(command_queue, kernel, wait_count, wait_list, event);
         gwi_cl_leave_driver(call);
         if (call->code == 0) {
             gwi_cl_note_launched(call, command_queue);
-            gwi_cl_note_command(call, event);
+            if (event || call->wait_count > 0)
+                gwi_cl_note_command(call, event);
         } else {
             gwi_cl_fail(call, check_clEnqueueTask(call, command_queue, kernel, wait_count,
                         wait_list));
@@ -2464,7 +2590,8 @@ static gw_status check_clEnqueueNativeKernel(gwi_cl_call *call, cl_command_queue
                                              gwi_cl_native_kernel function, void *args, size_t size,
                                              cl_uint count, const cl_mem *list, const void **places,
                                              cl_uint wait_count, const cl_event *wait_list) {
-    GWI_TRY(gwi_cl_check_command(call, command_queue, wait_count, wait_list));
+    GWI_TRY(gwi_cl_need(call, "command_queue", GWI_CL_QUEUE, command_queue, NULL));
+    GWI_TRY(gwi_cl_check_wait_list(call, wait_count, wait_list));
     return gwi_cl_validate_native_kernel(call, function, args, size, count, list, places);
 }
 
@@ -2479,7 +2606,8 @@ static cl_int CL_API_CALL watched_clEnqueueNativeKernel(cl_command_queue command
         return (cl_int)GWI_WITH_ROOM(watched_clEnqueueNativeKernel, command_queue, function, args,
                                      size, count, list, places, wait_count, wait_list, event);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clEnqueueNativeKernel", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clEnqueueNativeKernel", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clEnqueueNativeKernel(call, command_queue, function, args, size,
                                                       count, list, places, wait_count, wait_list);
         gwi_cl_enter_driver(call, found);
@@ -2487,7 +2615,8 @@ static cl_int CL_API_CALL watched_clEnqueueNativeKernel(cl_command_queue command
                                                places, wait_count, wait_list, event);
         gwi_cl_leave_driver(call);
         if (call->code == 0) {
-            gwi_cl_note_command(call, event);
+            if (event || call->wait_count > 0)
+                gwi_cl_note_command(call, event);
         } else {
             gwi_cl_fail(call, check_clEnqueueNativeKernel(call, command_queue, function, args, size,
                         count, list, places, wait_count, wait_list));
@@ -2506,7 +2635,8 @@ static cl_int CL_API_CALL watched_clWaitForEvents(cl_uint count, const cl_event 
     if (gwi_lacks_room())
         return (cl_int)GWI_WITH_ROOM(watched_clWaitForEvents, count, list);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clWaitForEvents", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clWaitForEvents", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clWaitForEvents(call, count, list);
         gwi_cl_enter_driver(call, found);
         call->code = CL->clWaitForEvents(count, list);
@@ -2532,7 +2662,8 @@ static cl_event CL_API_CALL watched_clCreateUserEvent(cl_context context, cl_int
     cl_int own_code = 0, *code = errcode_ret ? errcode_ret : &own_code;
     cl_event made = NULL;
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clCreateUserEvent", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clCreateUserEvent", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clCreateUserEvent(call, context);
         gwi_cl_enter_driver(call, found);
         made = CL->clCreateUserEvent(context, code);
@@ -2560,7 +2691,8 @@ static cl_int CL_API_CALL watched_clSetUserEventStatus(cl_event event, cl_int st
     if (gwi_lacks_room())
         return (cl_int)GWI_WITH_ROOM(watched_clSetUserEventStatus, event, status);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clSetUserEventStatus", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clSetUserEventStatus", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clSetUserEventStatus(call, event, status);
         gwi_cl_enter_driver(call, found);
         call->code = CL->clSetUserEventStatus(event, status);
@@ -2588,7 +2720,8 @@ static cl_int CL_API_CALL watched_clSetEventCallback(cl_event event, cl_int type
     if (gwi_lacks_room())
         return (cl_int)GWI_WITH_ROOM(watched_clSetEventCallback, event, type, pfn_notify, data);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clSetEventCallback", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clSetEventCallback", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clSetEventCallback(call, event, type, pfn_notify);
         gwi_cl_enter_driver(call, found);
         call->code = gwi_cl_set_event_callback(event, type, pfn_notify, data);
@@ -2609,7 +2742,8 @@ static cl_int CL_API_CALL watched_clRetainDevice(cl_device_id device) {
     if (gwi_lacks_room())
         return (cl_int)GWI_WITH_ROOM(watched_clRetainDevice, device);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clRetainDevice", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clRetainDevice", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clRetainDevice(call, device);
         gwi_cl_enter_driver(call, found);
         call->code = CL->clRetainDevice(device);
@@ -2633,7 +2767,8 @@ static cl_int CL_API_CALL watched_clReleaseDevice(cl_device_id device) {
     if (gwi_lacks_room())
         return (cl_int)GWI_WITH_ROOM(watched_clReleaseDevice, device);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clReleaseDevice", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clReleaseDevice", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clReleaseDevice(call, device);
         gwi_cl_enter_driver(call, found);
         call->code = CL->clReleaseDevice(device);
@@ -2654,7 +2789,8 @@ static cl_int CL_API_CALL watched_clRetainContext(cl_context context) {
     if (gwi_lacks_room())
         return (cl_int)GWI_WITH_ROOM(watched_clRetainContext, context);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clRetainContext", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clRetainContext", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clRetainContext(call, context);
         gwi_cl_enter_driver(call, found);
         call->code = CL->clRetainContext(context);
@@ -2678,7 +2814,8 @@ static cl_int CL_API_CALL watched_clReleaseContext(cl_context context) {
     if (gwi_lacks_room())
         return (cl_int)GWI_WITH_ROOM(watched_clReleaseContext, context);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clReleaseContext", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clReleaseContext", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clReleaseContext(call, context);
         gwi_cl_enter_driver(call, found);
         call->code = CL->clReleaseContext(context);
@@ -2699,7 +2836,8 @@ static cl_int CL_API_CALL watched_clRetainCommandQueue(cl_command_queue command_
     if (gwi_lacks_room())
         return (cl_int)GWI_WITH_ROOM(watched_clRetainCommandQueue, command_queue);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clRetainCommandQueue", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clRetainCommandQueue", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clRetainCommandQueue(call, command_queue);
         gwi_cl_enter_driver(call, found);
         call->code = CL->clRetainCommandQueue(command_queue);
@@ -2723,7 +2861,8 @@ static cl_int CL_API_CALL watched_clReleaseCommandQueue(cl_command_queue command
     if (gwi_lacks_room())
         return (cl_int)GWI_WITH_ROOM(watched_clReleaseCommandQueue, command_queue);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clReleaseCommandQueue", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clReleaseCommandQueue", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clReleaseCommandQueue(call, command_queue);
         gwi_cl_enter_driver(call, found);
         call->code = CL->clReleaseCommandQueue(command_queue);
@@ -2744,7 +2883,8 @@ static cl_int CL_API_CALL watched_clRetainMemObject(cl_mem memobj) {
     if (gwi_lacks_room())
         return (cl_int)GWI_WITH_ROOM(watched_clRetainMemObject, memobj);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clRetainMemObject", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clRetainMemObject", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clRetainMemObject(call, memobj);
         gwi_cl_enter_driver(call, found);
         call->code = CL->clRetainMemObject(memobj);
@@ -2768,7 +2908,8 @@ static cl_int CL_API_CALL watched_clReleaseMemObject(cl_mem memobj) {
     if (gwi_lacks_room())
         return (cl_int)GWI_WITH_ROOM(watched_clReleaseMemObject, memobj);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clReleaseMemObject", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clReleaseMemObject", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clReleaseMemObject(call, memobj);
         gwi_cl_enter_driver(call, found);
         call->code = CL->clReleaseMemObject(memobj);
@@ -2789,7 +2930,8 @@ static cl_int CL_API_CALL watched_clRetainSampler(cl_sampler sampler) {
     if (gwi_lacks_room())
         return (cl_int)GWI_WITH_ROOM(watched_clRetainSampler, sampler);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clRetainSampler", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clRetainSampler", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clRetainSampler(call, sampler);
         gwi_cl_enter_driver(call, found);
         call->code = CL->clRetainSampler(sampler);
@@ -2813,7 +2955,8 @@ static cl_int CL_API_CALL watched_clReleaseSampler(cl_sampler sampler) {
     if (gwi_lacks_room())
         return (cl_int)GWI_WITH_ROOM(watched_clReleaseSampler, sampler);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clReleaseSampler", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clReleaseSampler", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clReleaseSampler(call, sampler);
         gwi_cl_enter_driver(call, found);
         call->code = CL->clReleaseSampler(sampler);
@@ -2834,7 +2977,8 @@ static cl_int CL_API_CALL watched_clRetainProgram(cl_program program) {
     if (gwi_lacks_room())
         return (cl_int)GWI_WITH_ROOM(watched_clRetainProgram, program);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clRetainProgram", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clRetainProgram", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clRetainProgram(call, program);
         gwi_cl_enter_driver(call, found);
         call->code = CL->clRetainProgram(program);
@@ -2858,7 +3002,8 @@ static cl_int CL_API_CALL watched_clReleaseProgram(cl_program program) {
     if (gwi_lacks_room())
         return (cl_int)GWI_WITH_ROOM(watched_clReleaseProgram, program);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clReleaseProgram", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clReleaseProgram", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clReleaseProgram(call, program);
         gwi_cl_enter_driver(call, found);
         call->code = CL->clReleaseProgram(program);
@@ -2879,7 +3024,8 @@ static cl_int CL_API_CALL watched_clRetainKernel(cl_kernel kernel) {
     if (gwi_lacks_room())
         return (cl_int)GWI_WITH_ROOM(watched_clRetainKernel, kernel);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clRetainKernel", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clRetainKernel", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clRetainKernel(call, kernel);
         gwi_cl_enter_driver(call, found);
         call->code = CL->clRetainKernel(kernel);
@@ -2903,7 +3049,8 @@ static cl_int CL_API_CALL watched_clReleaseKernel(cl_kernel kernel) {
     if (gwi_lacks_room())
         return (cl_int)GWI_WITH_ROOM(watched_clReleaseKernel, kernel);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clReleaseKernel", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clReleaseKernel", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clReleaseKernel(call, kernel);
         gwi_cl_enter_driver(call, found);
         call->code = CL->clReleaseKernel(kernel);
@@ -2924,7 +3071,8 @@ static cl_int CL_API_CALL watched_clRetainEvent(cl_event event) {
     if (gwi_lacks_room())
         return (cl_int)GWI_WITH_ROOM(watched_clRetainEvent, event);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clRetainEvent", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clRetainEvent", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clRetainEvent(call, event);
         gwi_cl_enter_driver(call, found);
         call->code = CL->clRetainEvent(event);
@@ -2948,7 +3096,8 @@ static cl_int CL_API_CALL watched_clReleaseEvent(cl_event event) {
     if (gwi_lacks_room())
         return (cl_int)GWI_WITH_ROOM(watched_clReleaseEvent, event);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clReleaseEvent", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clReleaseEvent", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clReleaseEvent(call, event);
         gwi_cl_enter_driver(call, found);
         call->code = CL->clReleaseEvent(event);
@@ -2974,7 +3123,8 @@ static cl_int CL_API_CALL watched_clSetContextDestructorCallback(
         return (cl_int)GWI_WITH_ROOM(watched_clSetContextDestructorCallback, context, pfn_notify,
                                      data);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clSetContextDestructorCallback", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clSetContextDestructorCallback", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clSetContextDestructorCallback(call, context, pfn_notify);
         gwi_cl_enter_driver(call, found);
         call->code = CL->clSetContextDestructorCallback(context, pfn_notify, data);
@@ -3000,7 +3150,8 @@ static cl_int CL_API_CALL watched_clSetMemObjectDestructorCallback(
         return (cl_int)GWI_WITH_ROOM(watched_clSetMemObjectDestructorCallback, memobj, pfn_notify,
                                      data);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clSetMemObjectDestructorCallback", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clSetMemObjectDestructorCallback", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clSetMemObjectDestructorCallback(call, memobj, pfn_notify);
         gwi_cl_enter_driver(call, found);
         call->code = CL->clSetMemObjectDestructorCallback(memobj, pfn_notify, data);
@@ -3027,7 +3178,8 @@ static cl_int CL_API_CALL watched_clSetProgramReleaseCallback(cl_program program
         return (cl_int)GWI_WITH_ROOM(watched_clSetProgramReleaseCallback, program, pfn_notify,
                                      data);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clSetProgramReleaseCallback", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clSetProgramReleaseCallback", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clSetProgramReleaseCallback(call, program, pfn_notify);
         gwi_cl_enter_driver(call, found);
         call->code = CL->clSetProgramReleaseCallback(program, pfn_notify, data);
@@ -3128,7 +3280,8 @@ static cl_int CL_API_CALL watched_clGetPlatformInfo(cl_platform_id platform, cl_
         return (cl_int)GWI_WITH_ROOM(watched_clGetPlatformInfo, platform, query, size, value,
                                      size_ret);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clGetPlatformInfo", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clGetPlatformInfo", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clGetPlatformInfo(call, platform, query, size, value);
         gwi_cl_enter_driver(call, found);
         call->code = CL->clGetPlatformInfo(platform, query, size, value, size_ret);
@@ -3157,7 +3310,8 @@ static cl_int CL_API_CALL watched_clGetDeviceInfo(cl_device_id device, cl_uint q
     if (gwi_lacks_room())
         return (cl_int)GWI_WITH_ROOM(watched_clGetDeviceInfo, device, query, size, value, size_ret);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clGetDeviceInfo", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clGetDeviceInfo", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clGetDeviceInfo(call, device, query, size, value);
         gwi_cl_enter_driver(call, found);
         call->code = CL->clGetDeviceInfo(device, query, size, value, size_ret);
@@ -3190,7 +3344,8 @@ static cl_int CL_API_CALL watched_clGetContextInfo(cl_context context, cl_uint q
         return (cl_int)GWI_WITH_ROOM(watched_clGetContextInfo, context, query, size, value,
                                      size_ret);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clGetContextInfo", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clGetContextInfo", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clGetContextInfo(call, context, query, size, value);
         gwi_cl_enter_driver(call, found);
         call->code = CL->clGetContextInfo(context, query, size, value, size_ret);
@@ -3222,7 +3377,8 @@ static cl_int CL_API_CALL watched_clGetCommandQueueInfo(cl_command_queue command
         return (cl_int)GWI_WITH_ROOM(watched_clGetCommandQueueInfo, command_queue, query, size,
                                      value, size_ret);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clGetCommandQueueInfo", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clGetCommandQueueInfo", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clGetCommandQueueInfo(call, command_queue, query, size, value);
         gwi_cl_enter_driver(call, found);
         call->code = CL->clGetCommandQueueInfo(command_queue, query, size, value, size_ret);
@@ -3252,7 +3408,8 @@ static cl_int CL_API_CALL watched_clGetMemObjectInfo(cl_mem memobj, cl_uint quer
         return (cl_int)GWI_WITH_ROOM(watched_clGetMemObjectInfo, memobj, query, size, value,
                                      size_ret);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clGetMemObjectInfo", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clGetMemObjectInfo", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clGetMemObjectInfo(call, memobj, query, size, value);
         gwi_cl_enter_driver(call, found);
         call->code = CL->clGetMemObjectInfo(memobj, query, size, value, size_ret);
@@ -3281,7 +3438,8 @@ static cl_int CL_API_CALL watched_clGetImageInfo(cl_mem image, cl_uint query, si
     if (gwi_lacks_room())
         return (cl_int)GWI_WITH_ROOM(watched_clGetImageInfo, image, query, size, value, size_ret);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clGetImageInfo", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clGetImageInfo", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clGetImageInfo(call, image, query, size, value);
         gwi_cl_enter_driver(call, found);
         call->code = CL->clGetImageInfo(image, query, size, value, size_ret);
@@ -3310,7 +3468,8 @@ static cl_int CL_API_CALL watched_clGetPipeInfo(cl_mem pipe, cl_uint query, size
     if (gwi_lacks_room())
         return (cl_int)GWI_WITH_ROOM(watched_clGetPipeInfo, pipe, query, size, value, size_ret);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clGetPipeInfo", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clGetPipeInfo", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clGetPipeInfo(call, pipe, query, size, value);
         gwi_cl_enter_driver(call, found);
         call->code = CL->clGetPipeInfo(pipe, query, size, value, size_ret);
@@ -3340,7 +3499,8 @@ static cl_int CL_API_CALL watched_clGetSamplerInfo(cl_sampler sampler, cl_uint q
         return (cl_int)GWI_WITH_ROOM(watched_clGetSamplerInfo, sampler, query, size, value,
                                      size_ret);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clGetSamplerInfo", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clGetSamplerInfo", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clGetSamplerInfo(call, sampler, query, size, value);
         gwi_cl_enter_driver(call, found);
         call->code = CL->clGetSamplerInfo(sampler, query, size, value, size_ret);
@@ -3371,7 +3531,8 @@ static cl_int CL_API_CALL watched_clGetProgramInfo(cl_program program, cl_uint q
         return (cl_int)GWI_WITH_ROOM(watched_clGetProgramInfo, program, query, size, value,
                                      size_ret);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clGetProgramInfo", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clGetProgramInfo", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clGetProgramInfo(call, program, query, size, value);
         gwi_cl_enter_driver(call, found);
         call->code = CL->clGetProgramInfo(program, query, size, value, size_ret);
@@ -3405,7 +3566,8 @@ static cl_int CL_API_CALL watched_clGetProgramBuildInfo(cl_program program, cl_d
         return (cl_int)GWI_WITH_ROOM(watched_clGetProgramBuildInfo, program, device, query, size,
                                      value, size_ret);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clGetProgramBuildInfo", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clGetProgramBuildInfo", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clGetProgramBuildInfo(call, program, device, query, size, value);
         gwi_cl_enter_driver(call, found);
         call->code = gwi_cl_get_build_info(program, device, query, size, value, size_ret);
@@ -3435,7 +3597,8 @@ static cl_int CL_API_CALL watched_clGetKernelInfo(cl_kernel kernel, cl_uint quer
     if (gwi_lacks_room())
         return (cl_int)GWI_WITH_ROOM(watched_clGetKernelInfo, kernel, query, size, value, size_ret);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clGetKernelInfo", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clGetKernelInfo", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clGetKernelInfo(call, kernel, query, size, value);
         gwi_cl_enter_driver(call, found);
         call->code = CL->clGetKernelInfo(kernel, query, size, value, size_ret);
@@ -3465,7 +3628,8 @@ static cl_int CL_API_CALL watched_clGetKernelArgInfo(cl_kernel kernel, cl_uint i
         return (cl_int)GWI_WITH_ROOM(watched_clGetKernelArgInfo, kernel, index, query, size, value,
                                      size_ret);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clGetKernelArgInfo", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clGetKernelArgInfo", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clGetKernelArgInfo(call, kernel, index, query, size, value);
         gwi_cl_enter_driver(call, found);
         call->code = gwi_cl_get_argument_info(kernel, index, query, size, value, size_ret);
@@ -3498,7 +3662,8 @@ static cl_int CL_API_CALL watched_clGetKernelWorkGroupInfo(cl_kernel kernel, cl_
         return (cl_int)GWI_WITH_ROOM(watched_clGetKernelWorkGroupInfo, kernel, device, query, size,
                                      value, size_ret);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clGetKernelWorkGroupInfo", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clGetKernelWorkGroupInfo", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clGetKernelWorkGroupInfo(call, kernel, device, query, size, value);
         gwi_cl_enter_driver(call, found);
         call->code = CL->clGetKernelWorkGroupInfo(kernel, device, query, size, value, size_ret);
@@ -3535,7 +3700,8 @@ static cl_int CL_API_CALL watched_clGetKernelSubGroupInfo(cl_kernel kernel, cl_d
         return (cl_int)GWI_WITH_ROOM(watched_clGetKernelSubGroupInfo, kernel, device, query,
                                      input_size, input, size, value, size_ret);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clGetKernelSubGroupInfo", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clGetKernelSubGroupInfo", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clGetKernelSubGroupInfo(call, kernel, device, query, input_size,
                                                         input, size, value);
         gwi_cl_enter_driver(call, found);
@@ -3567,7 +3733,8 @@ static cl_int CL_API_CALL watched_clGetEventInfo(cl_event event, cl_uint query, 
     if (gwi_lacks_room())
         return (cl_int)GWI_WITH_ROOM(watched_clGetEventInfo, event, query, size, value, size_ret);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clGetEventInfo", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clGetEventInfo", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clGetEventInfo(call, event, query, size, value);
         gwi_cl_enter_driver(call, found);
         call->code = CL->clGetEventInfo(event, query, size, value, size_ret);
@@ -3601,7 +3768,8 @@ static cl_int CL_API_CALL watched_clGetEventProfilingInfo(cl_event event, cl_uin
         return (cl_int)GWI_WITH_ROOM(watched_clGetEventProfilingInfo, event, query, size, value,
                                      size_ret);
     gwi_cl_call frame, *call = &frame;
-    if (gwi_cl_begin(call, "clGetEventProfilingInfo", __builtin_return_address(0))) {
+    gwi_cl_begin(call, "clGetEventProfilingInfo", __builtin_return_address(0));
+    if (!gwi_cl_is_made_to_fail(call)) {
         gw_status found = check_clGetEventProfilingInfo(call, event, query, size, value);
         gwi_cl_enter_driver(call, found);
         call->code = CL->clGetEventProfilingInfo(event, query, size, value, size_ret);
