@@ -47,6 +47,14 @@ bool gwi_is_opencl_driver(const char *path) {
     return is;
 }
 
+const char *gwi_opencl_driver_in(gwi_strings libraries) {
+    GWI_EACH_STRING(path, libraries) {
+        if (gwi_is_opencl_driver(path))
+            return path;
+    }
+    return NULL;
+}
+
 /* They may be linked statically, and the file stripped, so any mention counts. */
 static bool has_cuda_library(gwi_elf *elf) {
     static const char *const names[] = {

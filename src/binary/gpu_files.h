@@ -14,6 +14,7 @@ static inline const char *gwi_opencl_loader_in(gwi_strings libraries) {
 
 /* The answer is kept for each path. */
 bool gwi_is_opencl_driver(const char *path);
+const char *gwi_opencl_driver_in(gwi_strings libraries);
 
 /* Whether the program takes OpenCL's functions from a library that is not a loader. */
 bool gwi_calls_opencl_directly(const char *program);

@@ -3,18 +3,20 @@
 #include "cli/cli.h"
 
 #include "error/status.h"
+#include "error/text.h"
 #include "inject/memory_limit.h"
 #include "rules/rule.h"
 #include "run/descriptors.h"
 #include "run/fresh_start.h"
 #include "run/injectable.h"
+#include "run/missing_driver.h"
 #include "run/outer_run.h"
 #include "run/outliving.h"
 #include "run/program.h"
 #include "run/report_file.h"
-#include "run/silence.h"
 #include "run/summary.h"
 #include "run/suppress.h"
+#include "run/unwatched.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -129,6 +131,18 @@ static void print_finding(gw_status finding) {
     fputc('\n', stderr);
 }
 
+static void say_that_nothing_was_seen(bool doctor_may_help) {
+    char titles[128];
+    gwi_text text = gwi_text_in(titles, sizeof titles);
+    for (gw_api api = GW_API_COUNT_; api-- > 0;) {
+        if (gwi_api(api)->hook)
+            gwi_putf(&text, "%s%s", text.length ? " or " : "", gwi_api(api)->title);
+    }
+    gwi_finish(&text);
+    fprintf(stderr, "gpuwhy: saw no %s call.%s\n", titles,
+            doctor_may_help ? " `gpuwhy doctor` tries this machine's drivers." : "");
+}
+
 /* For a program that has failed, and has no error to show for it. */
 static void say_what_may_matter(gwi_findings *findings) {
     gwi_finding *probe = findings->last_probe;
@@ -168,12 +182,17 @@ static void conclude(const gwi_collector *collector, const gwi_plan *plan, const
     gwi_findings *findings = collector->notes.findings;
     const gwi_shared *shared = gwi_shared_of(collector);
     for (gw_api api = 0; api < GW_API_COUNT_; api++) {
-        if (shared->blind_apis >> api & 1)
+        if (gwi_has_api(shared->blind_apis, api))
             fprintf(stderr,
                     "gpuwhy: %s calls were not watched, so some may have failed. That needs %s.\n",
                     gwi_api(api)->title, gwi_api(api)->watching_needs);
     }
-    gwi_explain_silence(findings, shared->watched_apis, watcher, failed && !was_interrupted);
+    bool lacks_cause = gwi_count_problems(findings) == 0;
+    gwi_report_unwatched(findings, shared->watched_apis, watcher);
+    bool had_gpu_code =
+        failed && !was_interrupted && gwi_report_missing_drivers(findings, watcher, lacks_cause);
+    if (!shared->watched_apis && gwi_count_problems(findings) == 0)
+        say_that_nothing_was_seen(had_gpu_code);
     if (failed && gwi_count_problems(findings) == 0)
         say_what_may_matter(findings);
     say_what_never_failed(plan, &shared->orders.plan);

@@ -53,7 +53,7 @@ static const char *const prose_words[] = {
     "minute mmap mokutil mount n next nodes note noticed nth ok opening others overclocking "
     "override package pid podman prefix preload pretty print prints probing processes profiles "
     "prohibited proprietary purpose put puts r raise re reaches readable reboot rebuild reclaimed "
-    "reg reinstall reload remove report restart ret returns risks rocr rtx rw scheduler seat "
+    "reg reinstall reload remove report restart ret returns risks rocr rpath rtx rw scheduler seat "
     "seconds secure see seed selinux servers severity shadows shutdown slurm smi specs stop stops "
     "stray sudo synchronisation systemd them then those tmpdir tmpfs told toolkits total tracker "
     "udev ulimit undo unless unmount upgrade usermod uuids vendor wanted warnings where whose why "

@@ -20,9 +20,6 @@ typedef struct gwi_cuda_setup {
 /* Adds to a failure of cuInit. */
 gw_status gwi_explain_cuda_start(gw_status failure, const gwi_cuda_setup *setup);
 
-/* Whether a runtime of this major release starts on the driver, whose version is as 12090. */
-gw_status gwi_check_runtime(int major, int driver);
-
 /* `vendors` is OCL_ICD_VENDORS, or NULL. */
 gw_status gwi_no_opencl_platform(const char *vendors);
 gw_status gwi_no_opencl_device(const char *platform_names);

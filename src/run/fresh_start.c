@@ -1,10 +1,12 @@
 #include "run/fresh_start.h"
 
+#include "catalog/apis.h"
 #include "catalog/codes.h"
-#include "device/backend.h"
 #include "doctor/gather/gather.h"
 #include "doctor/gather/probe.h"
-#include "error/status.h"
+#include "doctor/judge/machine_queries.h"
+#include "doctor/judge/verdict.h"
+#include "rules/rule.h"
 #include "rules/setup.h"
 #include "run/icd_visits.h"
 #include "run/memory.h"
@@ -30,11 +32,30 @@ typedef struct errand {
     } kind;
     char library[PATH_MAX];
     int cuda_major;
+    bool loader_reads_icds;
 
     bool has_answered, has_layer;
     gw_record result;
     listing libraries;
 } errand;
+
+/* The new process asks only for those of the doctor's facts that bear on its errand. */
+static gwi_machine machine;
+
+/* The judge's first record, with the complaints about any other drivers. */
+static gw_status ask(void (*judge)(const gwi_machine *, gwi_verdict *)) {
+    static gwi_verdict verdict;
+    gwi_read_host("", &machine.host);
+    machine.cuda.is_needed = machine.opencl.is_needed = true;
+    judge(&machine, &verdict);
+    for (size_t i = 1; i < verdict.count; i++) {
+        char why[2 * GWI_PATH];
+        gw_get(verdict.problems[i], GW_FIELD_WHY, why, sizeof why);
+        if (gwi_has_rule(verdict.problems[i], GWI_RULE_OPENCL_ICD_BROKEN))
+            gwi_add_why(*verdict.problems, "%s", why);
+    }
+    return gw_set_fact(*verdict.problems, "severity", NULL);
+}
 
 static void add_own_libraries(listing *all) {
     gwi_strings own = {0};
@@ -47,19 +68,26 @@ static void add_own_libraries(listing *all) {
 }
 
 /* The runtime compares the versions before it starts the driver. */
-static gw_status start_cuda(const errand *it) {
-    const gwi_cuda *cuda = gwi_load(&gwi_cuda_library, it->library);
+static gw_status load_cuda(const errand *it) {
+    const gwi_cuda *cuda = gwi_load_driver(&gwi_cuda_library, it->library, &machine.cuda);
     int version = 0;
     if (!cuda)
         return gwi_no_cuda_driver(dlerror());
     if (it->cuda_major && cuda->cuDriverGetVersion && cuda->cuDriverGetVersion(&version) == 0)
         GWI_TRY(gwi_check_runtime(it->cuda_major, version));
-    if (!cuda->cuInit || cuda->cuInit(0) != GWI_CUDA_ERROR_STUB_LIBRARY)
+    bool is_stub = cuda->cuInit && cuda->cuInit(0) == GWI_CUDA_ERROR_STUB_LIBRARY;
+    return is_stub
+               ? gw_set(gw_make(GW_API_CUDA, GWI_CUDA_ERROR_STUB_LIBRARY), GW_FIELD_CALL, "cuInit")
+               : gw_ok();
+}
+
+static gw_status start_cuda(const errand *it) {
+    machine.cuda.start = load_cuda(it);
+    if (!gw_failed(machine.cuda.start))
         return gw_ok();
-    char path[PATH_MAX];
-    gwi_library_path(&gwi_cuda_library, path);
-    return gwi_explain_cuda_start(gwi_called(GW_API_CUDA, GWI_CUDA_ERROR_STUB_LIBRARY, "cuInit"),
-                                  &(gwi_cuda_setup){.driver_path = path});
+    gwi_find_copies("", &machine.copies);
+    gwi_mark_loaded_copy(&machine.copies, GWI_LIBCUDA, machine.cuda.library);
+    return ask(gwi_judge_cuda_start);
 }
 
 /* The layer gets a run of its own, which nobody serves, to show that it was started. */
@@ -74,7 +102,7 @@ static gw_status start_opencl(errand *it) {
     setenv(GWI_WATCH_VARIABLE, address, 1);
     cl_uint count = 0;
     cl_int code = cl->clGetPlatformIDs(0, NULL, &count);
-    it->has_layer = memory.shared->watched_apis >> GW_API_OPENCL & 1;
+    it->has_layer = gwi_has_api(memory.shared->watched_apis, GW_API_OPENCL);
     add_own_libraries(&it->libraries);
     if (code == GWI_CL_PLATFORM_NOT_FOUND_KHR || (code == 0 && count == 0))
         return gwi_no_opencl_platform(getenv("OCL_ICD_VENDORS"));
@@ -95,21 +123,23 @@ static gw_status start_alone(void *facts) {
 }
 
 static gw_status start_each_icd(errand *it) {
-    static gwi_icds icds;
     static lone_start one;
-    gw_status failure = gw_ok();
-    gwi_find_icds("", &icds);
-    for (size_t i = 0; i < icds.count; i++) {
-        one.icd = icds.at[i];
-        if (!*one.icd.complaint)
+    gwi_icds *icds = &machine.icds;
+    gwi_find_icds("", icds);
+    for (gwi_icd *icd = icds->at; icd < icds->at + icds->count; icd++) {
+        one.icd = *icd;
+        if (!*icd->complaint)
             (void)gwi_probe(start_alone, &one, sizeof one, GWI_CHILD_SECONDS);
-        if (*one.icd.complaint)
-            failure = gwi_add_why(
-                gw_failed(failure) ? failure : gw_make(GW_API_GPUWHY, GW_NO_DRIVER), "%s: %s",
-                *one.icd.file ? one.icd.file : one.icd.library, one.icd.complaint);
+        *icd = one.icd;
     }
     it->libraries = one.libraries;
-    return failure;
+    GWI_KEEP(machine.opencl.library, it->library);
+    machine.opencl.start = gwi_no_opencl_platform(getenv("OCL_ICD_VENDORS"));
+    gw_status reason = ask(gwi_judge_opencl_start);
+    /* What is wrong in a folder that the loader has passed over is no cause. */
+    bool was_passed_over = !it->loader_reads_icds && !*icds->setting && icds->place_exists;
+    return was_passed_over && !gwi_has_rule(reason, GWI_RULE_OPENCL_LOADER_MISSES_ICD) ? gw_ok()
+                                                                                       : reason;
 }
 
 void gwi_be_the_fresh_start(void) {
@@ -125,17 +155,22 @@ void gwi_be_the_fresh_start(void) {
     _exit(pwrite(STDIN_FILENO, &it, sizeof it, 0) != sizeof it);
 }
 
-static gwi_fresh_start send_on(errand *it, const gwi_sighting *process, const char *layers) {
+/* The new process has none of the hooks, but for the one that `hook` sets, if it is not NULL. */
+static gwi_fresh_start send_on(errand *it, const gwi_sighting *process, const char *hook) {
+    static const char *const argv[] = {"/proc/self/exe", "run", GWI_FRESH_START_FLAG, NULL};
+    const char *changes[GW_API_COUNT_ + 2] = {0}, **change = changes;
+    for (gw_api api = 0; api < GW_API_COUNT_; api++) {
+        if (gwi_api(api)->hook)
+            *change++ = gwi_api(api)->hook;
+    }
+    *change = hook;
     gwi_fresh_start start = {0};
     int file = memfd_create("errand", MFD_CLOEXEC);
     if (file < 0)
         return start;
     unsigned icd_visits = gwi_count_icd_visits();
     if (write(file, it, sizeof *it) == sizeof *it)
-        gwi_run_command(
-            (gwi_command){(const char *[]){"/proc/self/exe", "run", GWI_FRESH_START_FLAG, NULL},
-                          gwi_invocation_of(process),
-                          (const char *[]){"CUDA_INJECTION64_PATH", layers, NULL}, file, true});
+        gwi_run_command((gwi_command){argv, gwi_invocation_of(process), changes, file, true});
     start.has_answered = pread(file, it, sizeof *it, 0) == sizeof *it && it->has_answered &&
                          !gw_failed(gw_restore(&it->result, &start.status));
     close(file);
@@ -148,22 +183,24 @@ static gwi_fresh_start send_on(errand *it, const gwi_sighting *process, const ch
 gwi_fresh_start gwi_start_opencl_like(const gwi_sighting *process, const char *loader,
                                       const char *watcher) {
     static errand it;
-    char layers[PATH_MAX + 16];
-    snprintf(layers, sizeof layers, "OPENCL_LAYERS=%s", watcher);
+    char layers[PATH_MAX + 64];
+    snprintf(layers, sizeof layers, "%s=%s", gwi_api(GW_API_OPENCL)->hook, watcher);
     it = (errand){.kind = START_OPENCL};
     GWI_KEEP(it.library, loader);
     return send_on(&it, process, layers);
 }
 
-gwi_fresh_start gwi_start_each_icd_like(const gwi_sighting *process) {
+gwi_fresh_start gwi_start_each_icd_like(const gwi_sighting *process, const char *loader,
+                                        bool loader_reads_icds) {
     static errand it;
-    it = (errand){.kind = START_EACH_ICD};
-    return send_on(&it, process, "OPENCL_LAYERS");
+    it = (errand){.kind = START_EACH_ICD, .loader_reads_icds = loader_reads_icds};
+    GWI_KEEP(it.library, loader);
+    return send_on(&it, process, NULL);
 }
 
 gwi_fresh_start gwi_start_cuda_like(const gwi_sighting *process, const char *driver, int major) {
     static errand it;
     it = (errand){.kind = START_CUDA, .cuda_major = major};
     GWI_KEEP(it.library, driver);
-    return send_on(&it, process, "OPENCL_LAYERS");
+    return send_on(&it, process, NULL);
 }

@@ -9,6 +9,10 @@
 
 #define GWI_FRESH_START_FLAG "--fresh-start"
 
+enum {
+    GWI_MOST_TRIED = 8 /* processes for each question, since starting a driver can take seconds */
+};
+
 /* What it points to lasts until the next start of its kind. */
 typedef struct gwi_fresh_start {
     bool has_answered;
@@ -22,9 +26,10 @@ gwi_fresh_start gwi_start_opencl_like(const gwi_sighting *it, const char *loader
                                       const char *watcher);
 
 /* Starts each driver that an `.icd` file names in a process of its own, where none can spoil
- * another. The libraries are those of all that list a platform. A failure has the complaints about
- * others. */
-gwi_fresh_start gwi_start_each_icd_like(const gwi_sighting *it);
+ * another. The libraries are those of all that list a platform. The status matters only if `loader`
+ * has listed none: it is the doctor's reason for that, or success if there is no sure one. */
+gwi_fresh_start gwi_start_each_icd_like(const gwi_sighting *it, const char *loader,
+                                        bool loader_reads_icds);
 
 /* `driver` is a path or a name. `major` is the release of the program's runtime, or 0. It fails
  * only in the ways that come before the hook: a driver that gets further would have loaded that. */

@@ -1,67 +1,140 @@
 #include "run/missing_driver.h"
 
 #include "binary/dynamic_loader.h"
-#include "rules/rule.h"
+#include "binary/gpu_files.h"
+#include "catalog/apis.h"
+#include "catalog/codes.h"
+#include "doctor/judge/machine_queries.h"
+#include "error/status.h"
+#include "run/descendants.h"
+#include "run/driver_conflict.h"
 #include "run/fresh_start.h"
+#include "run/signals.h"
 
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 
-#define LIBCUDA "libcuda.so.1"
+typedef struct driver_search {
+    gwi_findings *findings;
+    const char *watcher;
+    bool lacks_cause;
+    bool has_gpu_code;
+    size_t tried;
+} driver_search;
 
-gw_status gwi_as_unmet_need(gw_status failure, const char *process, const char *api) {
-    return gwi_add_why(
-        failure, "%s needs %s; nothing shows whether it failed for this, or before its first call",
-        process, api);
+/* It names no cause, since the process may have stopped before it needed the driver. */
+static void add_unmet_need(driver_search *run, gw_status failure, const char *process, gw_api api) {
+    gwi_add_why(failure,
+                "%s needs %s; nothing shows whether it failed for this, or before its first call",
+                process, gwi_api(api)->title);
+    gwi_add_finding(run->findings, failure, GWI_ERROR, 1);
 }
 
-gw_status gwi_check_cuda_driver(const gwi_sighting *it, gwi_needs needs) {
+static void look_for_cuda_driver(driver_search *run, const gwi_sighting *it, gwi_needs needs) {
     gwi_strings libraries = {0};
-    gwi_fresh_start fresh = {0};
-    if (gwi_list_libraries(gwi_invocation_of(it), LIBCUDA, &libraries)) {
+    if (gwi_list_libraries(gwi_invocation_of(it), GWI_LIBCUDA, &libraries)) {
         const char *driver = gwi_library_in(it->libraries, "libcuda.so");
         if (!driver && !needs.finds_driver_alone)
             driver = gwi_library_in(libraries, "libcuda.so");
-        fresh = gwi_start_cuda_like(it, driver ? driver : LIBCUDA, needs.cuda_major);
+        gwi_fresh_start fresh =
+            gwi_start_cuda_like(it, driver ? driver : GWI_LIBCUDA, needs.cuda_major);
+        if (fresh.has_answered && gw_failed(fresh.status))
+            add_unmet_need(run, fresh.status, gwi_title_of(it), GW_API_CUDA);
     }
     free(libraries.text);
-    return fresh.has_answered && gw_failed(fresh.status)
-               ? gwi_as_unmet_need(fresh.status, gwi_title_of(it), "CUDA")
-               : gw_ok();
 }
 
-/* A complaint about a version starts with the path of the library that lacks it. */
-static const char *newer_copy(const char *complaint, gwi_strings fresh) {
-    char old[PATH_MAX];
-    snprintf(old, sizeof old, "%.*s", (int)strcspn(complaint, ":"), complaint);
-    const char *name = basename(old), *ending = strstr(name, ".so");
-    GWI_EACH_STRING(path, fresh) {
-        if (ending && strncmp(basename(path), name, (size_t)(ending - name) + strlen(".so")) == 0 &&
-            strcmp(path, old) != 0)
-            return path;
+static bool is_no_platform(gw_status status) {
+    return gw_is(status, GW_API_OPENCL, GWI_CL_PLATFORM_NOT_FOUND_KHR);
+}
+
+/* Khronos's loader starts the layer even then. */
+static bool failed_for_no_platform(const gwi_findings *all) {
+    for (const gwi_finding *it = all->list; it < all->list + all->count; it++) {
+        if ((it == all->last_probe || it->severity == GWI_ERROR) &&
+            is_no_platform(gwi_status_of_finding(it)))
+            return true;
     }
-    return NULL;
+    return false;
 }
 
-gw_status gwi_check_driver_loads(const gwi_sighting *it, const char *driver, gwi_strings fresh) {
-    char *complaint = gwi_complaint_about(gwi_invocation_of(it), driver, it->libraries, fresh);
-    if (!complaint)
-        return gw_ok();
-    gw_status status =
-        gwi_broke(GWI_RULE_OPENCL_DRIVER_CONFLICT,
-                  "%s loads in a fresh process, but not beside the libraries of %s: %s", driver,
-                  gwi_title_of(it), complaint);
-    gw_set(status, GW_FIELD_WHAT, "an OpenCL driver cannot be loaded into this program");
-    const char *newer = newer_copy(complaint, fresh);
-    free(complaint);
-    if (newer)
-        gwi_fix(status, "start the program with LD_PRELOAD=%s, the copy that the driver works with",
-                newer);
-    else
-        gwi_fix(status,
-                "have the program load a newer copy of the library that should have this "
-                "symbol; `ldd %s` lists the copies that the driver works with",
-                driver);
-    return gw_set_fact(status, "module", driver);
+/* Such a driver is an error only if the process counted on OpenCL, and was left with no other. */
+static void add_conflicts(driver_search *run, const gwi_sighting *it, gwi_strings fresh,
+                          bool counted_on_it) {
+    gw_status conflicts[GWI_MOST_TRIED];
+    size_t count = 0;
+    bool has_another = gwi_has_api(it->apis, GW_API_OPENCL);
+    GWI_EACH_STRING(path, fresh) {
+        if (!gwi_is_opencl_driver(path) || count == GWI_MOST_TRIED)
+            continue;
+        bool is_loaded = it->has_hook && gwi_has_string(it->libraries, path);
+        conflicts[count] = is_loaded ? gw_ok() : gwi_check_driver_loads(it, path, fresh);
+        if (gw_failed(conflicts[count]))
+            count++;
+        else
+            has_another = has_another || !it->has_hook;
+    }
+    if (has_another && !it->has_hook && !gwi_opencl_driver_in(it->libraries))
+        return; /* a call would have loaded that one */
+    for (size_t i = 0; i < count; i++) {
+        if (counted_on_it && !has_another)
+            add_unmet_need(run, conflicts[i], "the process", GW_API_OPENCL);
+        else
+            gwi_add_finding(run->findings, conflicts[i], GWI_WARNING, 1);
+    }
+}
+
+static void look_for_opencl_drivers(driver_search *run, gwi_sighting *it, bool calls_opencl) {
+    /* The last sample may be from before the program had all that it starts with. */
+    bool starts = gwi_list_libraries(gwi_invocation_of(it), NULL, &it->libraries);
+    const char *loader = starts ? gwi_opencl_loader_in(it->libraries) : NULL;
+    if (!loader)
+        return;
+    gwi_fresh_start fresh = gwi_start_opencl_like(it, loader, run->watcher);
+    /* Khronos's loader would have given a process that called it the layer, in any case. */
+    bool never_called = !it->has_hook && ((fresh.visited_icds && !it->visited_icds) ||
+                                          (fresh.has_layer && gw_failed(fresh.status)));
+    if (!fresh.has_answered || never_called)
+        return;
+    /* A loader that came with a wheel or with conda has a folder of its own. */
+    bool reads_icds = fresh.visited_icds || *gwi_variable_of(it, "OCL_ICD_VENDORS");
+    if (!gw_failed(fresh.status)) {
+        gwi_strings working = {0};
+        if (reads_icds)
+            gwi_add_strings(&working, gwi_start_each_icd_like(it, loader, true).libraries);
+        gwi_add_strings(&working, fresh.libraries);
+        add_conflicts(run, it, working, calls_opencl || it->has_hook);
+        free(working.text);
+    } else if (calls_opencl && run->lacks_cause && is_no_platform(fresh.status)) {
+        gw_status reason = gwi_start_each_icd_like(it, loader, reads_icds).status;
+        add_unmet_need(run, gw_failed(reason) ? reason : fresh.status, gwi_title_of(it),
+                       GW_API_OPENCL);
+    }
+}
+
+/* A fork may have executed another program, and failed as that, between two samples. */
+static void look_for_missing_drivers(gwi_sighting *it, void *data) {
+    driver_search *run = data;
+    if (!it->program || it->process.is_fork ||
+        !(gwi_gave_up(it) || it->ending == GWI_UNKNOWN_ENDING))
+        return;
+    gwi_needs needs = gwi_needs_of(!it->has_hook && gwi_gave_up(it) ? gwi_file_of(it) : NULL);
+    bool has_loader = gwi_opencl_loader_in(it->libraries);
+    bool tries_cuda = needs.cuda && !needs.has_cuda_library && run->lacks_cause;
+    bool tries_opencl = it->has_hook ? gwi_has_api(it->apis, GW_API_OPENCL) ||
+                                           (has_loader && failed_for_no_platform(run->findings))
+                                     : needs.opencl || has_loader;
+    run->has_gpu_code = run->has_gpu_code || needs.cuda || needs.opencl || has_loader ||
+                        gwi_library_in(it->libraries, "libcuda");
+    if (!(tries_cuda || tries_opencl) || run->tried++ >= GWI_MOST_TRIED || gwi_is_told_to_end())
+        return;
+    if (tries_cuda)
+        look_for_cuda_driver(run, it, needs);
+    if (tries_opencl)
+        look_for_opencl_drivers(run, it, needs.opencl);
+}
+
+bool gwi_report_missing_drivers(gwi_findings *findings, const char *watcher, bool lacks_cause) {
+    driver_search run = {findings, watcher, .lacks_cause = lacks_cause};
+    gwi_visit_sightings(look_for_missing_drivers, &run);
+    return run.has_gpu_code;
 }

@@ -1,18 +1,12 @@
-/* The records for a process that failed, and that a driver was not there for. Each function gives
- * success if the evidence is not enough. */
+/* Finds the processes that failed, and that a driver was not there for. The doctor's judges say why
+ * a driver is missing, and this decides whether that has to do with the failure. */
 #ifndef GWI_RUN_MISSING_DRIVER_H
 #define GWI_RUN_MISSING_DRIVER_H
 
-#include "binary/gpu_files.h"
-#include "run/sighting.h"
+#include "run/findings.h"
 
-/* For a process without a hook, whose own code calls CUDA. */
-gw_status gwi_check_cuda_driver(const gwi_sighting *it, gwi_needs needs);
-
-/* Whether the process could load an OpenCL driver that works in a fresh one, which has `fresh`. */
-gw_status gwi_check_driver_loads(const gwi_sighting *it, const char *driver, gwi_strings fresh);
-
-/* Adds that the process needs the API. That names no cause, since it may have stopped earlier. */
-gw_status gwi_as_unmet_need(gw_status failure, const char *process, const char *api);
+/* Once the program has failed. If the run has a cause already, it only looks for conflicts between
+ * libraries. Returns whether a process that failed had linked or loaded a GPU library. */
+bool gwi_report_missing_drivers(gwi_findings *findings, const char *watcher, bool lacks_cause);
 
 #endif

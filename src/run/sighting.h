@@ -45,6 +45,10 @@ static inline bool gwi_was_cut_off(const gwi_sighting *it) {
     return it->has_watcher_in_sandbox && !it->has_hook;
 }
 
+static inline bool gwi_has_api(unsigned apis, gw_api api) {
+    return apis >> api & 1;
+}
+
 /* As in "process 4711 (/usr/bin/python3)". The text lasts until the next call. */
 const char *gwi_title_of(const gwi_sighting *it);
 

@@ -1,18 +1,40 @@
 #include "run/unwatched.h"
 
+#include "binary/dynamic_loader.h"
 #include "binary/elf_file.h"
 #include "binary/gpu_files.h"
+#include "catalog/apis.h"
 #include "rules/rule.h"
+#include "run/descendants.h"
+#include "run/driver_conflict.h"
+#include "run/fresh_start.h"
+#include "run/signals.h"
 #include "watch/protocol.h"
 
+#include <stdlib.h>
 #include <sys/wait.h>
 
 #define WATCHER "/libgpuwhy-watch.so"
 
+typedef struct unwatched_search {
+    gwi_findings *findings;
+    unsigned watched_apis;
+    const char *watcher;
+    size_t tried;
+    gwi_strings reported_programs;
+} unwatched_search;
+
+typedef struct opencl_use {
+    const char *driver;    /* that the process had loaded */
+    bool is_linked;        /* it was started with that, so no loader stood between them */
+    const char *loader;    /* or NULL */
+    gwi_fresh_start fresh; /* with that loader */
+} opencl_use;
+
 /* The variable that keeps the hook from the process, or NULL. ocl-icd cuts OPENCL_LAYERS at its
  * colons, in place, so its value goes on until the next variable. */
-static const char *lost_variable(const gwi_sighting *it, const char *hook) {
-    const char *part = gwi_variable_of(it, hook);
+static const char *lost_variable(const gwi_sighting *it, gw_api api) {
+    const char *hook = gwi_api(api)->hook, *part = gwi_variable_of(it, hook);
     if (!*part)
         return hook;
     while (!strstr(part, WATCHER)) {
@@ -23,45 +45,43 @@ static const char *lost_variable(const gwi_sighting *it, const char *hook) {
     return *gwi_variable_of(it, GWI_WATCH_VARIABLE) ? NULL : GWI_WATCH_VARIABLE;
 }
 
-static gw_status blame_environment(gw_status status, const char *lost, const char *hook) {
-    gwi_add_why(status, "it was started without gpuwhy's value of %s", lost);
+static gw_status as_unwatched(gw_status status, const gwi_sighting *it, gw_api api) {
+    gw_set(status, GW_FIELD_WHAT, "a process's %s calls were not watched", gwi_api(api)->title);
+    return gw_set_fact(status, "module", it->program);
+}
+
+static gw_status blame_environment(gw_status status, const gwi_sighting *it, gw_api api) {
+    gwi_add_why(status, "it was started without gpuwhy's value of %s", lost_variable(it, api));
     return gwi_fix(status,
                    "pass %s and " GWI_WATCH_VARIABLE " on to that process, or put "
                    "`gpuwhy run --` directly before it",
-                   hook);
+                   gwi_api(api)->hook);
 }
 
 static const char *unhooked_cuda_driver(const gwi_sighting *it) {
-    return lost_variable(it, "CUDA_INJECTION64_PATH") ? gwi_library_in(it->libraries, "libcuda.so")
-                                                      : NULL;
+    return lost_variable(it, GW_API_CUDA) ? gwi_library_in(it->libraries, "libcuda.so") : NULL;
 }
 
 bool gwi_may_be_unwatched(const gwi_sighting *it) {
-    GWI_EACH_STRING(path, it->libraries) {
-        if (gwi_is_opencl_driver(path))
-            return true;
-    }
-    return unhooked_cuda_driver(it);
+    return gwi_opencl_driver_in(it->libraries) || unhooked_cuda_driver(it);
 }
 
-gw_status gwi_check_cuda_watched(const gwi_sighting *it) {
-    const char *driver = unhooked_cuda_driver(it), *hook = "CUDA_INJECTION64_PATH";
+static gw_status check_cuda_watched(const gwi_sighting *it) {
+    const char *driver = unhooked_cuda_driver(it);
     if (!driver)
         return gw_ok();
     gw_status status =
         gwi_broke(GWI_RULE_CUDA_NOT_WATCHED, "%s loaded %s", gwi_title_of(it), driver);
-    gw_set(status, GW_FIELD_WHAT, "a process's CUDA calls were not watched");
-    return blame_environment(gw_set_fact(status, "module", it->program), lost_variable(it, hook),
-                             hook);
+    return blame_environment(as_unwatched(status, it, GW_API_CUDA), it, GW_API_CUDA);
 }
 
-gw_status gwi_explain_cut_off(const gwi_sighting *it) {
+static gw_status explain_cut_off(const gwi_sighting *it) {
     gw_status status = gwi_broke(GWI_RULE_OUT_OF_REACH,
                                  "process %d (%s) ran in a sandbox that hides gpuwhy from it, so "
                                  "this run has none of its failures",
                                  it->process.pid, it->process.name);
-    gw_set(status, GW_FIELD_WHAT, "the run cannot vouch for a process that could not reach it");
-    return gwi_fix(status, "put `gpuwhy run --` inside the sandbox, directly before the program");
+    return gw_set(status, GW_FIELD_WHAT,
+                  "the run cannot vouch for a process that could not reach it");
 }
 
 static bool is_a_layer(const char *watcher) {
@@ -73,7 +93,7 @@ static bool is_a_layer(const char *watcher) {
 
 static gw_status blame_loader(gw_status status, const char *loader) {
     gwi_elf *elf = gwi_open_elf(loader);
-    bool knows_layers = gwi_elf_find(elf, "OPENCL_LAYERS", NULL, 0);
+    bool knows_layers = gwi_elf_find(elf, gwi_api(GW_API_OPENCL)->hook, NULL, 0);
     gwi_close_elf(elf);
     gwi_add_why(status, knows_layers ? "that loader does not accept gpuwhy's layer"
                                      : "that loader has no support for layers");
@@ -88,9 +108,9 @@ static bool has_outlived_loading(const gwi_sighting *it) {
            !it->has_hook;
 }
 
-static gw_status add_reason(gw_status status, const gwi_sighting *it, const gwi_opencl_use *use,
+/* The first reason that holds, or success if none is sure. */
+static gw_status add_reason(gw_status status, const gwi_sighting *it, const opencl_use *use,
                             const char *watcher) {
-    const char *lost = lost_variable(it, "OPENCL_LAYERS");
     if (use->is_linked)
         return gwi_fix(gwi_add_why(status, "the driver is linked or preloaded, and only a loader "
                                            "starts layers"),
@@ -102,8 +122,8 @@ static gw_status add_reason(gw_status status, const gwi_sighting *it, const gwi_
                        "build gpuwhy again without that option");
     if (use->loader && !use->fresh.has_layer)
         return blame_loader(status, use->loader);
-    if (lost)
-        return blame_environment(status, lost, "OPENCL_LAYERS");
+    if (lost_variable(it, GW_API_OPENCL))
+        return blame_environment(status, it, GW_API_OPENCL);
     if (!has_outlived_loading(it))
         return gw_ok();
     if (!use->loader)
@@ -115,13 +135,62 @@ static gw_status add_reason(gw_status status, const gwi_sighting *it, const gwi_
     return gwi_fix(status, "have the program leave OPENCL_LAYERS as it is");
 }
 
-gw_status gwi_check_opencl_watched(const gwi_sighting *it, const gwi_opencl_use *use,
-                                   const char *watcher) {
-    bool has_loader = use->loader && !use->is_linked;
-    gw_status status =
-        gwi_broke(GWI_RULE_OPENCL_NOT_WATCHED,
-                  "%s loaded the driver %s%s%s, and not gpuwhy's layer", gwi_title_of(it),
-                  use->driver, has_loader ? " through " : "", has_loader ? use->loader : "");
-    gw_set(status, GW_FIELD_WHAT, "a process's OpenCL calls were not watched");
-    return add_reason(gw_set_fact(status, "module", it->program), it, use, watcher);
+/* A driver that fails to load is mapped for a moment, and a sample may have caught it. */
+static const char *driver_in_use(const gwi_sighting *it, const gwi_fresh_start *fresh) {
+    GWI_EACH_STRING(path, it->libraries) {
+        if (gwi_is_opencl_driver(path) &&
+            !gw_failed(gwi_check_driver_loads(it, path, fresh->libraries)))
+            return path;
+    }
+    return NULL;
+}
+
+static gw_status check_opencl_watched(const gwi_sighting *it, gwi_strings linked,
+                                      const char *watcher) {
+    opencl_use use = {.driver = gwi_opencl_driver_in(linked),
+                      .loader = gwi_opencl_loader_in(it->libraries)};
+    use.is_linked = use.driver;
+    bool has_loader = use.loader && !use.is_linked;
+    if (has_loader)
+        use.fresh = gwi_start_opencl_like(it, use.loader, watcher);
+    if (!use.is_linked && !(use.driver = driver_in_use(it, &use.fresh)))
+        return gw_ok();
+    gw_status status = gwi_broke(
+        GWI_RULE_OPENCL_NOT_WATCHED, "%s loaded the driver %s%s%s, and not gpuwhy's layer",
+        gwi_title_of(it), use.driver, has_loader ? " through " : "", has_loader ? use.loader : "");
+    return add_reason(as_unwatched(status, it, GW_API_OPENCL), it, &use, watcher);
+}
+
+/* NVIDIA's OpenCL driver is built on its CUDA driver, so a hook may be CUDA's alone. */
+static gw_status check_watched(unwatched_search *run, const gwi_sighting *it) {
+    if ((it->has_hook && gwi_has_api(run->watched_apis, GW_API_OPENCL)) ||
+        gwi_has_string(run->reported_programs, it->program))
+        return gw_ok();
+    gw_status status = gw_ok();
+    bool may_have_driver = gwi_opencl_driver_in(it->libraries) ||
+                           (it->is_the_program && gwi_calls_opencl_directly(gwi_file_of(it)));
+    if (may_have_driver && run->tried++ < GWI_MOST_TRIED && !gwi_is_told_to_end()) {
+        gwi_strings linked = {0};
+        gwi_list_libraries(gwi_invocation_of(it), NULL, &linked);
+        status = check_opencl_watched(it, linked, run->watcher);
+        free(linked.text);
+    }
+    if (!gw_failed(status) && !it->has_hook)
+        status = check_cuda_watched(it);
+    if (gw_failed(status))
+        gwi_add_string(&run->reported_programs, it->program);
+    return status;
+}
+
+static void report_if_unwatched(gwi_sighting *it, void *data) {
+    unwatched_search *run = data;
+    gw_status status = gwi_was_cut_off(it) ? explain_cut_off(it) : check_watched(run, it);
+    if (gw_failed(status))
+        gwi_add_finding(run->findings, status, GWI_WARNING, 1);
+}
+
+void gwi_report_unwatched(gwi_findings *findings, unsigned watched_apis, const char *watcher) {
+    unwatched_search run = {findings, watched_apis, .watcher = watcher};
+    gwi_visit_sightings(report_if_unwatched, &run);
+    free(run.reported_programs.text);
 }

@@ -1,5 +1,7 @@
 """What `gpuwhy run` says about processes in which no hook loaded. unwatched/ has the doubles."""
 
+import ctypes.util
+import json
 import os
 import platform
 import re
@@ -75,6 +77,16 @@ class WithDoubles(Watching):
         self.assertEqual(found, [(rule, severity)], done.stderr)
         return done.records[0]
 
+    def assert_as_the_doctor(self, record, env):
+        """The doctor's record, with a last reason that ties it to the process."""
+        printed = self.gpuwhy("doctor", "--json", env=env).stdout.splitlines()
+        [doctors] = [it for it in map(json.loads, printed) if it["rule"] == record["rule"]]
+        for key in ("api", "code", "what", "fix"):
+            self.assertEqual(record[key], doctors[key])
+        reason, need = record["why"].split("; process ")
+        self.assertEqual(reason, doctors["why"])
+        self.assertIn("nothing shows whether it failed for this", need)
+
     def assert_no_cause(self, done):
         self.assertEqual(done.records, [], done.stderr)
         self.assertNotIn("cause", done.stderr)
@@ -124,18 +136,32 @@ class NoPlatform(WithDoubles):
         done = self.on("", SUBJECT)
         self.assertEqual(done.returncode, 1)
         self.assertIn(
-            "needs OpenCL; nothing shows whether", self.only(done, "opencl-no-platform")["why"]
+            "needs OpenCL; nothing shows whether", self.only(done, "opencl-no-icd")["why"]
         )
 
     def test_a_driver_that_loads_nowhere_has_the_loaders_error(self):
-        why = self.only(self.on("gone", PROGRAM, "1"), "opencl-no-platform")["why"]
-        self.assertRegex(why, "gone.icd: .*libgone.so: cannot open")
+        why = self.only(self.on("gone lost", PROGRAM, "1"), "opencl-icd-broken")["why"]
+        self.assertRegex(why, "gone.icd names .*libgone.so: cannot open")
+        self.assertRegex(why, "lost.icd names .*liblost.so: cannot open")
+
+    def test_the_record_is_the_doctors(self):
+        vendors = self.folder / "vendors"
+        vendors.mkdir()
+        env = {"OCL_ICD_VENDORS": str(vendors), "NO_PLATFORM": "1"}
+        for driver, rule in (
+            (None, "opencl-no-icd"),
+            ("gone", "opencl-icd-broken"),
+            ("plain", "opencl-no-platform"),
+        ):
+            if driver:
+                (vendors / "one.icd").write_text(f"{BUILT}/lib{driver}.so")
+            self.assert_as_the_doctor(self.only(self.watch(PROGRAM, "1", env=env), rule), env)
 
     @unittest.skipIf(KERNEL < (6, 15), "the kernel does not tell how a script's child ended")
     def test_a_child_is_judged_by_its_own_environment(self):
         script = 'mkdir none; OCL_ICD_VENDORS=none "$0" 1 seen; exit 1'
         done = self.on("plain", "sh", "-c", script, PROGRAM)
-        self.assertIn('OCL_ICD_VENDORS is "none"', self.only(done, "opencl-no-platform")["why"])
+        self.assertIn('OCL_ICD_VENDORS is "none"', self.only(done, "opencl-no-icd")["why"])
 
 
 class NoCudaDriver(WithDoubles):
@@ -154,7 +180,24 @@ class NoCudaDriver(WithDoubles):
 
     def test_the_driver_that_the_program_would_load_is_tried(self):
         done = self.watch(build("calls", self.CALLS, *self.stub()))
-        self.assertIn(str(BUILT / "stub"), self.only(done, "cuda-stub-library")["why"])
+        record = self.only(done, "cuda-stub-library")
+        self.assertIn(str(BUILT / "stub"), record["why"])
+        self.assertIn("rpath", record["fix"])
+
+    def test_the_record_is_the_doctors(self):
+        program = build("calls", self.CALLS, self.stub()[0])
+        env = {"LD_LIBRARY_PATH": str(BUILT / "stub")}
+        record = self.only(self.watch(program, env=env), "cuda-stub-library")
+        self.assert_as_the_doctor(record, env)
+
+    @unittest.skipIf(
+        ctypes.util.find_library("cuda") or Path("/proc/driver/nvidia").exists(),
+        "this machine has NVIDIA's driver",
+    )
+    def test_a_missing_driver_is_an_error_even_without_a_gpu(self):
+        runtime = build("runtime/libcudart.so.12", "int cudaFree() { return 35; }")
+        code = "int cudaFree(); int main() { return cudaFree(0) != 0; }"
+        self.only(self.watch(build("calls", code, *needing(runtime))), "cuda-no-driver")
 
     def test_another_cuda_library_may_have_failed(self):
         curand = build("stub/libcurand.so.10", "int curandGenerate() { return 105; }")
@@ -174,13 +217,13 @@ class NoCudaDriver(WithDoubles):
     @unittest.skipIf(platform.machine() != "x86_64", "calls are read only in x86-64 code")
     def test_a_call_of_the_static_runtime_is_a_need(self):
         done = self.nvcc("int main() { return cudaFree(0) != 0; }")
-        self.only(done, "cuda-no-driver")
+        self.only(done, "cuda-driver-broken")
 
     def test_a_kernel_is_a_need_even_without_symbols(self):
         done = self.nvcc(
             "__global__ void k() {} int main() { k<<<1, 1>>>(); return 1; }", "-Xlinker=-s"
         )
-        self.only(done, "cuda-no-driver")
+        self.only(done, "cuda-driver-broken")
 
 
 class NotWatched(WithDoubles):

@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "doctor/judge/machine.h"
+#include "vendor/library.h"
 
 typedef struct gwi_examination {
     const char *root; /* put before /proc, /sys, /dev and the system's folders; "" but in tests */
@@ -30,6 +31,9 @@ gwi_path gwi_place_of_icds(const char *root);
 
 /* In a probe: unsets those of gpuwhy's variables that would make a healthy device fail. */
 void gwi_drop_own_settings(void);
+
+/* In a probe: as gwi_load, and notes which file that was. */
+const void *gwi_load_driver(gwi_library *library, const char *name, gwi_stack *stack);
 
 /* These load the vendors' code, so each is the `work` of a gwi_probe, with the type named. */
 gw_status gwi_start_cuda(void *stack);

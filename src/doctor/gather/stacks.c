@@ -4,10 +4,11 @@
 #include "doctor/gather/probe.h"
 
 #include "device/backend.h"
+#include "doctor/judge/machine_queries.h"
 #include "vendor/cuda.h"
 #include "vendor/opencl.h"
 
-static const void *load(gwi_library *library, const char *name, gwi_stack *stack) {
+const void *gwi_load_driver(gwi_library *library, const char *name, gwi_stack *stack) {
     gwi_probe_step("loading %s", name);
     const void *table = gwi_load(library, name);
     if (table) {
@@ -40,7 +41,7 @@ static gw_status list_devices(gw_backend backend, gwi_stack *stack) {
 /* cuInit comes first, so that a driver too old for the device layer still gives its own answer. */
 gw_status gwi_start_cuda(void *facts) {
     gwi_stack *stack = facts;
-    const gwi_cuda *cuda = load(&gwi_cuda_library, "libcuda.so.1", stack);
+    const gwi_cuda *cuda = gwi_load_driver(&gwi_cuda_library, GWI_LIBCUDA, stack);
     if (cuda && cuda->cuInit) {
         gwi_probe_step("cuInit in %s", stack->library);
         if (cuda->cuDriverGetVersion)
@@ -51,6 +52,6 @@ gw_status gwi_start_cuda(void *facts) {
 }
 
 gw_status gwi_start_opencl(void *facts) {
-    load(&gwi_opencl_library, "libOpenCL.so.1", facts);
+    gwi_load_driver(&gwi_opencl_library, GWI_LIBOPENCL, facts);
     return list_devices(GW_BACKEND_OPENCL, facts);
 }

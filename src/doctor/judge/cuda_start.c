@@ -24,7 +24,11 @@ static void say_how_to_drop(gw_status failure, const gwi_machine *machine, const
     const gwi_copy *it = copies->at, *end = it + copies->count;
     while (it < end && !(it->loads && strcmp(it->name, GWI_LIBCUDA) == 0))
         it++;
-    if (it < end && it->origin == GWI_FROM_SETTING)
+    if (it == end) /* the loader's own search would not have found it */
+        gwi_fix(failure,
+                "take %s out of LD_PRELOAD, or link the program without its folder in the rpath%s",
+                machine->cuda.library, then);
+    else if (it->origin == GWI_FROM_SETTING)
         gwi_fix(failure, "take %s out of LD_LIBRARY_PATH%s", it->folder, then);
     else
         gwi_fix(failure,
@@ -304,6 +308,8 @@ void gwi_judge_cuda_start(const gwi_machine *machine, gwi_verdict *verdict) {
     } else if (gwi_is_absent(failure, GWI_LIBCUDA)) {
         if (gwi_has_nvidia_gpu(machine))
             gwi_add_error(verdict, explain_absence(failure, machine));
+        else if (cuda->is_needed)
+            gwi_add_error(verdict, failure);
     } else if (!gw_is(failure, GW_API_GPUWHY, GW_NO_DRIVER)) {
         gw_set_fact(failure, "driver", *cuda->library ? cuda->library : GWI_LIBCUDA);
         gwi_add_error(verdict, failure);

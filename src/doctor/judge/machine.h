@@ -97,6 +97,7 @@ typedef struct gwi_tried_device {
 
 /* CUDA or OpenCL. */
 typedef struct gwi_stack {
+    bool is_needed; /* by a program that has failed, so its lack is an error on any machine */
     gw_status start;
     char library[GWI_PATH]; /* the file that loaded, or empty */
     int version;            /* the newest CUDA that the driver has, or 0 */

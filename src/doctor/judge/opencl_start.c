@@ -150,6 +150,6 @@ void gwi_judge_opencl_start(const gwi_machine *machine, gwi_verdict *verdict) {
         explain_no_platform(failure, machine);
     const gwi_node *hip = gwi_find_node(&machine->host, "/dev/kfd");
     bool has_other_way = machine->cuda.count > 0 || cuda_is_ill || (hip && !hip->refusal);
-    bool is_wanted = machine->icds.place_exists && !has_other_way;
+    bool is_wanted = machine->opencl.is_needed || (machine->icds.place_exists && !has_other_way);
     gwi_add_problem(verdict, failure, !is_empty || *machine->icds.setting || is_wanted);
 }

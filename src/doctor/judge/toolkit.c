@@ -5,7 +5,6 @@
 #include "doctor/judge/machine_queries.h"
 #include "doctor/judge/verdict.h"
 #include "rules/rule.h"
-#include "rules/setup.h"
 
 #include <stdio.h>
 

@@ -31,4 +31,7 @@ void gwi_judge_toolkit(const gwi_machine *machine, gwi_verdict *verdict);
 void gwi_judge_opencl_start(const gwi_machine *machine, gwi_verdict *verdict);
 void gwi_judge_devices(const gwi_machine *machine, gwi_verdict *verdict);
 
+/* Whether a runtime of this major release starts on the driver, whose version is as 12090. */
+gw_status gwi_check_runtime(int major, int driver);
+
 #endif
