@@ -5,6 +5,7 @@
 #include "base/ascii.h"
 #include "base/files.h"
 #include "base/numbers.h"
+#include "catalog/rules.h"
 
 #include <pwd.h>
 #include <stdlib.h>
@@ -352,14 +353,20 @@ static size_t home_at(const char *at, char before, const char *home) {
                : 0;
 }
 
-/* The catalogue's fixes quote paths and commands of every kind, and hold nothing of this machine.
- */
+static bool is_line(const char *line, size_t length, const char *text) {
+    return strncmp(text, line, length) == 0 && !text[length];
+}
+
+/* The catalogue's texts quote all kinds of paths and commands, and hold nothing of this machine. */
 static size_t catalogues_words_at(const char *at) {
     size_t length = strcspn(at, "\n");
     const gw_entry *entry;
     for (size_t i = 0; (entry = gw_entry_at(i)); i++) {
-        if ((strncmp(entry->fix, at, length) == 0 && !entry->fix[length]) ||
-            (strncmp(entry->what, at, length) == 0 && !entry->what[length]))
+        if (is_line(at, length, entry->fix) || is_line(at, length, entry->what))
+            return length;
+    }
+    for (const gwi_rule_row *rule = gwi_rules; rule < gwi_rules + GWI_RULE_COUNT; rule++) {
+        if (is_line(at, length, rule->fix))
             return length;
     }
     return 0;

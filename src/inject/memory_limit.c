@@ -70,8 +70,7 @@ gw_status gwi_over_budget(gwi_budget budget, uint64_t size) {
     gw_set_fact_uint(gw_set_fact_uint(status, "free", left), "limit", budget.limit);
     gw_set_fact(status, "injected", budget.device ? NULL : "--memory-limit");
     if (size <= left) /* CUDA's watcher goes by what the allocation really took */
-        return gwi_fix(gwi_add_why(status, "the driver takes memory in larger pieces"),
-                       "make the program work in less memory, or raise the limit");
+        return gwi_add_why(status, "the driver takes memory in larger pieces");
     return gwi_fix(status,
                    "free %" PRIu64 " byte%s of buffers, ask for at most %" PRIu64
                    ", or raise the limit of %" PRIu64 " to %" PRIu64,

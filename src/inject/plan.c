@@ -28,10 +28,7 @@ typedef struct reading {
     gwi_broke(GWI_RULE_FAIL_SPEC, "%s has `%s`, " problem, (from).origin, (from).spec, __VA_ARGS__)
 
 static gw_status malformed(reading from, const char *problem) {
-    return gwi_fix(
-        refuse(from, "%s", problem),
-        "write CALL=STATUS; CALL#N=STATUS for the Nth call alone; CALL#N+=STATUS from the "
-        "Nth on; or CALL@10%%=STATUS for a share of the calls");
+    return refuse(from, "%s", problem);
 }
 
 static gw_status runtime_call(reading from) {
@@ -178,8 +175,7 @@ static uint64_t draw(uint64_t seed, const char *call, uint64_t number) {
 }
 
 gw_status gwi_mark_injected(gw_status failure) {
-    return gwi_fix(gwi_set_rule(failure, GWI_RULE_INJECTED),
-                   "nothing is wrong with this call; see that the program handles its failure");
+    return gwi_apply_rule(failure, GWI_RULE_INJECTED);
 }
 
 gw_status gwi_inject(gwi_plan *plan, const char *call) {

@@ -1,7 +1,6 @@
 #include "run/death.h"
 
 #include "base/numbers.h"
-#include "catalog/codes.h"
 #include "error/record.h"
 #include "rules/launched.h"
 #include "rules/rule.h"
@@ -179,13 +178,13 @@ bool gwi_is_crash(int wait_status) {
            number == SIGABRT || number == SIGTRAP;
 }
 
-/* `lead` goes before a signal. */
-static gw_status with_ending(gw_status status, int wait_status, const char *lead) {
+/* A record whose reason starts with how the process ended. `lead` goes before a signal. */
+static gw_status ended_so(gwi_rule_id rule, int wait_status, const char *lead) {
     if (!WIFSIGNALED(wait_status))
-        return gwi_add_why(status, "the process exited with status %d", WEXITSTATUS(wait_status));
+        return gwi_broke(rule, "the process exited with status %d", WEXITSTATUS(wait_status));
     int number = WTERMSIG(wait_status);
-    return gwi_add_why(gw_set_fact_int(status, "signal", number), "%s signal %d (%s)", lead, number,
-                       strsignal(number));
+    return gw_set_fact_int(gwi_broke(rule, "%s signal %d (%s)", lead, number, strsignal(number)),
+                           "signal", number);
 }
 
 /* Returns the site of the last, or 0. */
@@ -222,9 +221,7 @@ static const gwi_flight *find_suspect(const scene *it, int number, gwi_ref excep
 }
 
 static void blame_work(gwi_notes *notes, const scene *it, const gwi_flight *work, int wait_status) {
-    gw_status status =
-        gwi_set_rule(gw_make(GW_API_JOB, GWI_JOB_PROCESS_CRASHED), GWI_RULE_CRASH_IN_FLIGHT);
-    with_ending(status, wait_status, "the process died of");
+    gw_status status = ended_so(GWI_RULE_CRASH_IN_FLIGHT, wait_status, "the process died of");
     if (it->call_count > 0)
         gwi_add_why(status,
                     "the work in flight is the likely cause, unless another thread crashed");
@@ -233,7 +230,7 @@ static void blame_work(gwi_notes *notes, const scene *it, const gwi_flight *work
                             "was running too");
     if (work->kernel)
         gwi_fix(status,
-                "hold the kernel's indices against the sizes of its buffers; %s; Oclgrind gives "
+                "compare the kernel's indices with the sizes of its buffers; %s; Oclgrind gives "
                 "the line",
                 notes->memory.shared->orders.sync
                     ? "`gdb` shows which thread crashed"
@@ -245,14 +242,10 @@ static void blame_work(gwi_notes *notes, const scene *it, const gwi_flight *work
 }
 
 static void blame_call(gwi_notes *notes, const scene *it, const call *own, int wait_status) {
-    gw_status status =
-        gwi_set_rule(gw_make(GW_API_JOB, GWI_JOB_PROCESS_CRASHED), GWI_RULE_CRASH_IN_CALL);
-    gwi_add_why(with_ending(status, wait_status, "the process died of"),
-                WIFSIGNALED(wait_status)
-                    ? "this call is the likely cause, unless another thread crashed"
-                    : "it did so from within this call, in the driver or in a callback");
-    gwi_fix(status, "read what the driver printed last; hold the sizes in this call against the "
-                    "host's arrays; `gdb` shows the thread and the function");
+    gw_status status = ended_so(GWI_RULE_CRASH_IN_CALL, wait_status, "the process died of");
+    gwi_add_why(status, WIFSIGNALED(wait_status)
+                            ? "this call is the likely cause, unless another thread crashed"
+                            : "it did so from within this call, in the driver or in a callback");
     add(notes, it, status, GWI_ERROR, own->site, 0);
 }
 
@@ -285,14 +278,10 @@ bool gwi_explain_stuck(gwi_notes *notes, const gwi_process *process, int wait_st
                  it->work.polling.last + GWI_STUCK_MS >= time;
     if (!waits && !has_event && !polls)
         return false;
-    gw_status status =
-        gwi_set_rule(gw_make(GW_API_JOB, GWI_JOB_PROCESS_STUCK),
-                     has_event ? GWI_RULE_STUCK_ON_USER_EVENT : GWI_RULE_STUCK_IN_CALL);
-    with_ending(status, wait_status, lives_on ? "its job got" : "the process got");
+    gw_status status = ended_so(has_event ? GWI_RULE_STUCK_ON_USER_EVENT : GWI_RULE_STUCK_IN_CALL,
+                                wait_status, lives_on ? "its job got" : "the process got");
     if (has_event)
-        gwi_fix(gwi_add_why(status, "work was waiting for a user event that had not been set"),
-                "call clSetUserEventStatus on that event before waiting for the work, also on "
-                "error paths, or from another thread");
+        gwi_add_why(status, "work was waiting for a user event that had not been set");
     else if (!waits)
         gwi_add_why(status, "it had been asking for %.1f s whether its work had ended",
                     (double)(time - it->work.polling.first) / 1000);

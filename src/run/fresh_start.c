@@ -54,7 +54,7 @@ static gw_status ask(void (*judge)(const gwi_machine *, gwi_verdict *)) {
         if (gwi_has_rule(verdict.problems[i], GWI_RULE_OPENCL_ICD_BROKEN))
             gwi_add_why(*verdict.problems, "%s", why);
     }
-    return gw_set_fact(*verdict.problems, "severity", NULL);
+    return *verdict.problems;
 }
 
 static void add_own_libraries(listing *all) {

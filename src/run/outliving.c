@@ -91,7 +91,6 @@ void gwi_await_outliving(gwi_collector *collector) {
                   "the program has ended, and process %d (%s) may still use the GPU; "
                   "it prints its later failures itself",
                   it.found.pid, name);
-    gwi_fix(gw_set(status, GW_FIELD_WHAT, "the run cannot vouch for a process that outlives it"),
-            "have the program wait for that process or end it, or suppress this rule");
+    gw_set(status, GW_FIELD_WHAT, "the run cannot vouch for a process that outlives it");
     gwi_add_finding(collector->notes.findings, status, GWI_WARNING, 1);
 }

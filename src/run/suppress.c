@@ -187,11 +187,7 @@ void gwi_write_suppression(FILE *file, gw_status finding) {
 }
 
 static gw_status refuse(const char *path, size_t number, const char *term, const char *problem) {
-    return gwi_fix(
-        gwi_broke(GWI_RULE_SUPPRESSION, "%s, line %zu: `%.80s` %s", path, number, term, problem),
-        "write terms such as `rule=launch-divisibility kernel=blur*`, with the keys rule, "
-        "call, kernel, argument, status, why, function, file, module, address and caller; start a "
-        "comment with `#`");
+    return gwi_broke(GWI_RULE_SUPPRESSION, "%s, line %zu: `%.80s` %s", path, number, term, problem);
 }
 
 static gw_status read_line(const char *path, size_t number, char *line) {

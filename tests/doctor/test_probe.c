@@ -54,11 +54,19 @@ TEST(a_crash_has_its_signal_and_last_words_even_if_children_are_ignored) {
     assert_fact(status, "output_log", "oh dear");
 }
 
+TEST(a_probe_without_memory_says_so) {
+    int calls = 0;
+    gw_status status = gwi_probe(answer, &calls, SIZE_MAX / 2, 60);
+    assert_rule(status, "cannot-probe");
+    assert_why(status, "mmap failed");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(facts_and_the_record_come_back),
         cmocka_unit_test(a_hang_names_its_step_and_leaves_no_process),
         cmocka_unit_test(a_crash_has_its_signal_and_last_words_even_if_children_are_ignored),
+        cmocka_unit_test(a_probe_without_memory_says_so),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -83,6 +83,7 @@ TEST(a_missing_driver_is_told_apart_by_what_else_is_there) {
     bare_machine();
     card(GWI_PCI_NVIDIA, "nouveau");
     assert_verdict("nouveau");
+    assert_fix(FIRST, "blacklist nouveau");
     workstation();
     no_cuda_driver();
     assert_verdict("cuda-no-driver");
@@ -243,6 +244,13 @@ TEST(the_toolkit_is_held_against_the_driver_and_the_gpu) {
     assert_verdict("?toolkit-newer-than-driver");
 
     workstation();
+    toolkit(11000, true);
+    m.cuda.devices[0].capability = 90;
+    gwi_judge(&m, &verdict);
+    assert_rule(FIRST, "toolkit-older-than-gpu");
+    assert_why(FIRST, "is sm_90, and the toolkit in /usr/local/cuda is CUDA 11.0");
+
+    workstation();
     toolkit(12040, true);
     m.cuda.start = gwi_lacks_function(m.cuda.library, "cuDevicePrimaryCtxRelease_v2");
     m.cuda.version = 10020;
@@ -258,7 +266,41 @@ TEST(an_older_copy_or_a_stub_beside_a_working_driver_warns) {
     copy("libcudnn.so.9", "/usr/local/lib", "libcudnn.so.9.10.2", GWI_FROM_SYSTEM, false);
     copy("libcuda.so", "/usr/local/cuda/lib64/stubs", "libcuda.so", GWI_FROM_SETTING, true);
     assert_verdict("?library-shadowed ?stub-library");
+    assert_rule(FIRST, "library-shadowed");
     assert_fix(FIRST, "/usr/local/lib first");
+}
+
+TEST(a_library_that_does_not_load_has_the_loaders_complaint) {
+    workstation();
+    copy("libcudnn.so.9", "/opt/lib", "libcudnn.so.9.1.0", GWI_FROM_SETTING, false);
+    GWI_KEEP(m.copies.at[1].complaint, "libz.so.1" ABSENT);
+    assert_verdict("?library-broken");
+    assert_rule(FIRST, "library-broken");
+    assert_why(FIRST, "libcudnn.so.9 is in /opt/lib, but does not load: libz.so.1");
+    assert_fix(FIRST, "reinstall");
+}
+
+TEST(planned_failures_are_a_warning) {
+    bare_machine();
+    m.settings.plans_failures = true;
+    assert_verdict("?failures-planned");
+    assert_rule(FIRST, "failures-planned");
+    assert_fix(FIRST, "unset GPUWHY_FAIL");
+}
+
+TEST(what_a_failed_program_needs_is_an_error_on_any_machine) {
+    bare_machine();
+    m.opencl.start = gwi_no_opencl_platform(NULL);
+    m.cuda.is_needed = m.opencl.is_needed = true;
+    assert_verdict("cuda-no-driver opencl-no-icd");
+
+    bare_machine();
+    card(GWI_PCI_INTEL, "i915");
+    icd("libnvidia-opencl.so.1", "libnvidia-opencl.so.1" ABSENT, 0);
+    m.cuda.start = gwi_no_cuda_driver("/opt/libcuda.so.1: file too short");
+    m.opencl.start = gwi_no_opencl_platform(NULL);
+    m.cuda.is_needed = m.opencl.is_needed = true;
+    assert_verdict("cuda-driver-broken opencl-no-platform ?opencl-icd-broken");
 }
 
 TEST(opencl_may_be_lacking_where_the_gpu_works_otherwise) {
@@ -320,6 +362,9 @@ TEST(an_xid_is_an_error_only_while_a_gpu_fails) {
     m.nvml.gpus[0].code = 15;
     assert_verdict("recent-xid gpu-lost ?recent-xid");
     assert_status(FIRST, GW_API_XID, 79);
+    assert_rule(FIRST, "recent-xid");
+    assert_rule(verdict.problems[1], "gpu-lost");
+    assert_why(verdict.problems[1], "the driver lists GPU 0, but cannot reach it");
 }
 
 TEST(a_busy_gpu_is_an_error_only_if_no_other_works) {
@@ -328,6 +373,8 @@ TEST(a_busy_gpu_is_an_error_only_if_no_other_works) {
     assert_verdict(""); /* nobody holds it */
     m.nvml.gpus[0].holders[m.nvml.gpus[0].holder_count++] = (gwi_holder){7, 23 * GIB, "python"};
     assert_verdict("?gpu-memory-low");
+    assert_rule(FIRST, "gpu-memory-low");
+    assert_fix(FIRST, "CUDA_VISIBLE_DEVICES");
     m.cuda.devices[0].kernel = gw_make(GW_API_CUDA, 2);
     device(&m.opencl, true, 0)->kernel = gw_make(GW_API_OPENCL, -5); /* the same GPU */
     assert_verdict("device-busy");
@@ -343,6 +390,7 @@ TEST(little_shared_memory_warns_only_with_a_gpu) {
     container();
     m.host.shm_free = m.host.shm_total = 64 << 20;
     assert_verdict("?shm-small");
+    assert_rule(FIRST, "shm-small");
     assert_fix(FIRST, "--shm-size");
     m.host.shm_total = 8 * GIB;
     assert_verdict("?shm-small");
@@ -370,6 +418,9 @@ int main(void) {
         cmocka_unit_test(visible_devices_is_blamed_only_where_it_hides_gpus),
         cmocka_unit_test(the_toolkit_is_held_against_the_driver_and_the_gpu),
         cmocka_unit_test(an_older_copy_or_a_stub_beside_a_working_driver_warns),
+        cmocka_unit_test(a_library_that_does_not_load_has_the_loaders_complaint),
+        cmocka_unit_test(planned_failures_are_a_warning),
+        cmocka_unit_test(what_a_failed_program_needs_is_an_error_on_any_machine),
         cmocka_unit_test(opencl_may_be_lacking_where_the_gpu_works_otherwise),
         cmocka_unit_test(another_vendors_gpu_needs_its_nodes),
         cmocka_unit_test(an_xid_is_an_error_only_while_a_gpu_fails),

@@ -6,6 +6,7 @@ The argument is the program anonymise.
 import re
 import subprocess
 import sys
+import tomllib
 import unittest
 from pathlib import Path
 
@@ -41,6 +42,18 @@ class Vocabulary(unittest.TestCase):
         shown = subprocess.check_output(sys.argv[1], input=" \n".join(words), text=True).split()
         hidden = [word for word, seen in zip(words, shown, strict=True) if word != seen]
         self.assertFalse(hidden, "add these to src/doctor/anonymous.inc")
+
+    def test_the_fix_of_each_rule_is_shown_whole(self):
+        rows = [
+            row
+            for path in SOURCES.parent.glob("catalog/rules/*.toml")
+            for row in tomllib.loads(path.read_text()).values()
+            if isinstance(row, dict)
+        ]
+        self.assertGreater(len(rows), 100)
+        text = "".join(f"\n  fix:  {row['fix']}" for row in rows)
+        shown = subprocess.check_output(sys.argv[1], input=text, text=True)
+        self.assertEqual(shown.splitlines(), text.splitlines())
 
 
 if __name__ == "__main__":

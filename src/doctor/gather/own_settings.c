@@ -47,10 +47,9 @@ gw_status gwi_try_device_setting(void *unused) {
     gw_status status = gwi_choose_device(NULL, &chosen);
     if (!gw_failed(status) || gw_is(status, GW_API_GPUWHY, GW_NO_SUCH_DEVICE))
         return status;
-    status =
-        gwi_broke(GWI_RULE_DEVICE_ID, "GPUWHY_DEVICE is \"%s\", and that back end does not start",
-                  getenv("GPUWHY_DEVICE"));
-    return gwi_fix(status, "choose one that `gpuwhy devices` lists, or unset GPUWHY_DEVICE");
+    return gwi_broke(GWI_RULE_DEVICE_ID,
+                     "GPUWHY_DEVICE is \"%s\", and that back end does not start",
+                     getenv("GPUWHY_DEVICE"));
 }
 
 gw_status gwi_try_cupti_setting(void *unused) {

@@ -116,10 +116,8 @@ static bool blame_nouveau(gw_status failure, const gwi_machine *machine) {
     const gwi_card *card = gwi_nvidia_card_held_by(&machine->host, "nouveau");
     if (!card || gwi_nvidia_card_held_by(&machine->host, "nvidia"))
         return false;
-    gwi_add_why(gwi_set_rule(failure, GWI_RULE_NOUVEAU),
+    gwi_add_why(gwi_apply_rule(failure, GWI_RULE_NOUVEAU),
                 "the GPU at %s is held by nouveau, which has no CUDA", card->address);
-    gwi_fix(failure, "on the host install NVIDIA's driver, put `blacklist nouveau` into a file in "
-                     "/etc/modprobe.d, rebuild the initramfs and reboot");
     return true;
 }
 
@@ -130,10 +128,8 @@ static bool blame_module(gw_status failure, const gwi_machine *machine) {
     if (host->has_module) {
         if (host->module_is_open || !strstr(machine->log.driver_lines, "open kernel modules"))
             return false;
-        gwi_add_why(gwi_set_rule(failure, GWI_RULE_NVIDIA_MODULE_KIND),
+        gwi_add_why(gwi_apply_rule(failure, GWI_RULE_NVIDIA_MODULE_KIND),
                     "the proprietary kernel module is loaded, and its log asks for the open one");
-        gwi_fix(failure, "install the open kernel modules (the package `nvidia-open`, or the "
-                         "driver's package that ends in `-open`), and reboot");
         return true;
     }
     if (gwi_nvidia_card_held_by(host, "nvidia")) /* a sandbox hides /proc/driver */
@@ -152,16 +148,12 @@ static bool blame_module(gw_status failure, const gwi_machine *machine) {
 }
 
 static bool blame_missing_node(gw_status failure, const gwi_host *host, const char *path) {
-    gwi_add_why(gwi_set_rule(failure, *host->container ? GWI_RULE_CONTAINER_WITHOUT_GPU
-                                                       : GWI_RULE_DEVICE_NODE_MISSING),
+    gwi_add_why(gwi_apply_rule(failure, GWI_RULE_DEVICE_NODE_MISSING),
                 "the kernel module is loaded, but %s does not exist%s", path,
                 *host->container ? " in this container" : "");
-    gwi_fix(failure, "%s",
-            *host->container
-                ? CONTAINER_FIX "; if it has that, first run `sudo nvidia-modprobe -u -c 0` on "
-                                "the host"
-                : "run `sudo nvidia-modprobe -u -c 0`, which loads nvidia_uvm and makes the "
-                  "nodes; if that fails, `sudo dmesg` has the reason");
+    if (*host->container)
+        gwi_fix(gwi_set_rule(failure, GWI_RULE_CONTAINER_WITHOUT_GPU), CONTAINER_FIX
+                "; if it has that, first run `sudo nvidia-modprobe -u -c 0` on the host");
     return true;
 }
 
@@ -202,10 +194,8 @@ static bool blame_mig(gw_status failure, const gwi_machine *machine) {
     }
     if (nvml->count == 0)
         return false;
-    gwi_add_why(gwi_set_rule(failure, GWI_RULE_MIG_NO_INSTANCE),
+    gwi_add_why(gwi_apply_rule(failure, GWI_RULE_MIG_NO_INSTANCE),
                 "every GPU is in MIG mode, and none has an instance that this process may use");
-    gwi_fix(failure, "make one with `sudo nvidia-smi mig -cgi PROFILE -C` (`nvidia-smi mig -lgip` "
-                     "lists the profiles), or leave the mode with `sudo nvidia-smi -mig 0`");
     return true;
 }
 
@@ -290,7 +280,7 @@ static gw_status explain_absence(gw_status failure, const gwi_machine *machine) 
 /* A driver that is left over on a machine whose GPU is another vendor's, or a guest's. */
 static bool is_unwanted(const gwi_machine *machine) {
     const gwi_host *host = &machine->host;
-    return !gwi_has_nvidia_gpu(machine) &&
+    return !machine->cuda.is_needed && !gwi_has_nvidia_gpu(machine) &&
            !gwi_find_copy(&machine->copies, GWI_LIBCUDA, GWI_FROM_SETTING, GWI_FROM_SETTING) &&
            (gwi_any_gpu_works(machine) || gwi_nvidia_card_held_by(host, "vfio-pci") ||
             gwi_count_cards(host, GWI_PCI_AMD) + gwi_count_cards(host, GWI_PCI_INTEL) > 0);
@@ -317,9 +307,7 @@ void gwi_judge_cuda_start(const gwi_machine *machine, gwi_verdict *verdict) {
         /* A driver that started is too old only for gpuwhy's kernel. */
         gwi_add_problem(verdict, failure, cuda->version == 0);
     } else {
-        gwi_fix(gwi_set_rule(failure, GWI_RULE_CUDA_DRIVER_BROKEN),
-                "remove that file if it is a leftover, or else reinstall NVIDIA's driver; then "
-                "run `sudo ldconfig`");
-        gwi_add_problem(verdict, failure, !is_unwanted(machine));
+        gwi_add_problem(verdict, gwi_apply_rule(failure, GWI_RULE_CUDA_DRIVER_BROKEN),
+                        !is_unwanted(machine));
     }
 }

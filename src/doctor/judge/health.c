@@ -169,13 +169,11 @@ void gwi_judge_devices(const gwi_machine *machine, gwi_verdict *verdict) {
     for (size_t i = 0; i < machine->cuda.count; i++)
         holders_are_told = holders_are_told || gw_is_out_of_memory(machine->cuda.devices[i].kernel);
     for (size_t i = 0; i < nvml->count && !holders_are_told; i++) {
-        if (!is_nearly_full(&nvml->gpus[i]))
-            continue;
-        gw_status status =
-            gwi_set_rule(gw_make(GW_API_GPUWHY, GW_LITTLE_MEMORY), GWI_RULE_GPU_MEMORY_LOW);
-        gwi_add_warning(verdict, gwi_fix(add_memory_use(status, nvml, i),
-                                         "before a large job, end or wait for those processes, or "
-                                         "choose another GPU with CUDA_VISIBLE_DEVICES"));
+        if (is_nearly_full(&nvml->gpus[i]))
+            gwi_add_warning(verdict,
+                            add_memory_use(gwi_apply_rule(gw_make(GW_API_GPUWHY, GW_LITTLE_MEMORY),
+                                                          GWI_RULE_GPU_MEMORY_LOW),
+                                           nvml, i));
     }
     if (gwi_any_gpu_works(machine))
         gwi_add_warning(verdict, check_shm(&machine->host));

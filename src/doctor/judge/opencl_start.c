@@ -15,12 +15,10 @@ static bool is_broken(const gwi_icd *icd) {
 
 static gw_status broken_icd(const gwi_machine *machine, const gwi_icd *icd) {
     const char *source = *icd->file ? icd->file : machine->icds.setting;
-    gw_status status = gwi_broke(GWI_RULE_OPENCL_ICD_BROKEN, "%s", source);
+    gw_status status = gwi_broke(GWI_RULE_OPENCL_ICD_BROKEN, "%s %s", source, icd->complaint);
     gw_set_fact(status, "icd", source);
     if (!*icd->library)
-        return gwi_fix(gw_set(status, GW_FIELD_WHY, "%s %s", source, icd->complaint),
-                       "make it a readable file whose one line is the driver's library, or "
-                       "remove it");
+        return status;
     gw_set(status, GW_FIELD_WHY, "%s names \"%s\", which cannot be used: %s", source, icd->library,
            icd->complaint);
     if (strchr(" \t\r", icd->library[strlen(icd->library) - 1]))
@@ -51,8 +49,11 @@ static bool judge_icds(const gwi_machine *machine, gwi_verdict *verdict) {
             accounted = true;
         } else if (is_broken(it)) {
             bool is_spare = gwi_any_gpu_works(machine) || (is_nvidias && !has_nvidia);
-            gwi_add_problem(verdict, broken_icd(machine, it), *icds->setting || !is_spare);
-            accounted = accounted || !loader_is_silent;
+            bool is_error = *icds->setting || !is_spare;
+            gwi_add_problem(verdict, broken_icd(machine, it), is_error);
+            /* A driver for a GPU that is not here would not have served a program either. */
+            accounted =
+                accounted || (!loader_is_silent && (is_error || !machine->opencl.is_needed));
         }
     }
     return accounted;
@@ -110,11 +111,9 @@ static void explain_no_platform(gw_status failure, const gwi_machine *machine) {
     for (const gwi_icd *it = icds->at; it < icds->at + icds->count; it++) {
         if (it->devices == 0)
             continue;
-        gwi_set_rule(failure, GWI_RULE_OPENCL_LOADER_MISSES_ICD);
+        gwi_apply_rule(failure, GWI_RULE_OPENCL_LOADER_MISSES_ICD);
         gwi_add_why(failure, "%s works by itself, so the loader %s does not read %s", it->library,
                     machine->opencl.library, icds->place);
-        gwi_fix(failure, "set OCL_ICD_VENDORS to the folder of the `.icd` files, or take this "
-                         "loader off the library path");
         return;
     }
     if (icds->count == 0) {

@@ -40,7 +40,7 @@ static void judge_settings(const gwi_own_settings *settings, gwi_verdict *verdic
     gw_status status =
         gwi_broke(GWI_RULE_FAILURES_PLANNED, "GPUWHY_FAIL is set, so calls fail on purpose");
     gw_set(status, GW_FIELD_WHAT, "one of gpuwhy's environment variables is meant for tests");
-    gwi_add_warning(verdict, gwi_fix(status, "unset GPUWHY_FAIL, unless this is a test"));
+    gwi_add_warning(verdict, status);
 }
 
 void gwi_judge(const gwi_machine *machine, gwi_verdict *verdict) {

@@ -66,9 +66,7 @@ static cl_int refuse_second_loader(const cl_icd_dispatch *next) {
                   "the process has two OpenCL loaders; calls through %s are watched, and those "
                   "through %s are not",
                   first.name, second.name);
-    gwi_report(gwi_fix(gw_set(status, GW_FIELD_WHAT, "some OpenCL calls are not watched"),
-                       "to watch those, make the first OpenCL call through the second loader"),
-               GWI_WARNING);
+    gwi_report(gw_set(status, GW_FIELD_WHAT, "some OpenCL calls are not watched"), GWI_WARNING);
     return CL_INVALID_VALUE;
 }
 
