@@ -48,7 +48,7 @@ glob_t gwi_glob(const char *folder, const char *pattern) {
     return found;
 }
 
-gwi_strings gwi_folders_in(const char *variable, const char *separators) {
+gwi_strings gwi_paths_in(const char *variable, const char *separators) {
     gwi_strings folders = {0};
     for (const char *at = gwi_variable_value(variable); at;) {
         char folder[PATH_MAX];
@@ -63,7 +63,7 @@ gwi_strings gwi_folders_in(const char *variable, const char *separators) {
 char *gwi_find_program(const char *name, void (*before_reading)(const char *folder)) {
     if (strchr(name, '/'))
         return realpath(name, NULL);
-    gwi_strings folders = gwi_folders_in("PATH", ":");
+    gwi_strings folders = gwi_paths_in("PATH", ":");
     char *found = NULL;
     GWI_EACH_STRING(folder, folders) {
         if (before_reading)

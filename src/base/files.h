@@ -27,8 +27,8 @@ bool gwi_read_file(const char *first, const char *second, char *text, size_t cap
 /* The sorted paths that fit `pattern` after `folder`, which is taken literally. Use globfree. */
 glob_t gwi_glob(const char *folder, const char *pattern);
 
-/* The folders of a variable such as PATH. An empty entry is the working folder. */
-gwi_strings gwi_folders_in(const char *variable, const char *separators);
+/* The entries of a variable such as PATH. An empty entry is the working folder. */
+gwi_strings gwi_paths_in(const char *variable, const char *separators);
 
 /* The file that a shell would run, past any links, or NULL. Free it. The callback may be NULL. */
 char *gwi_find_program(const char *name, void (*before_reading)(const char *folder));

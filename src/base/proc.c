@@ -103,13 +103,14 @@ void gwi_visit_newer_processes(void (*visit)(const gwi_proc *process, void *data
         closedir(folder);
 }
 
-bool gwi_has_variable(pid_t pid, const char *variable) {
+bool gwi_has_variable(pid_t pid, const char *name, const char *value) {
     FILE *file = open_file_of(pid, "environ");
     char *entry = NULL;
-    size_t capacity = 0;
+    size_t capacity = 0, length = strlen(name);
     bool has = false;
     while (file && !has && getdelim(&entry, &capacity, '\0', file) > 0)
-        has = strcmp(entry, variable) == 0;
+        has = strncmp(entry, name, length) == 0 && entry[length] == '=' &&
+              strcmp(entry + length + 1, value) == 0;
     free(entry);
     if (file)
         fclose(file);

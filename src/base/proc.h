@@ -30,8 +30,8 @@ bool gwi_read_proc(pid_t pid, gwi_proc *found);
 /* Calls `visit` for each process that is no older than this one, and is not this one. */
 void gwi_visit_newer_processes(void (*visit)(const gwi_proc *process, void *data), void *data);
 
-/* Whether it was started with this "NAME=value" in its environment. */
-bool gwi_has_variable(pid_t pid, const char *variable);
+/* Whether it was started with this value of the variable. */
+bool gwi_has_variable(pid_t pid, const char *name, const char *value);
 
 /* The pid that was given out last, or 0 if the kernel does not say. */
 pid_t gwi_last_pid(void);

@@ -61,6 +61,15 @@ error_t cli_take_program(int key, struct argp_state *state, char ***program) {
     return 0;
 }
 
+long cli_number(struct argp_state *state, const char *flag, const char *argument, long least,
+                long most) {
+    char *end;
+    long number = strtol(argument, &end, 10);
+    if (end == argument || *end || number < least || number > most)
+        argp_error(state, "%s takes a whole number from %ld to %ld", flag, least, most);
+    return number;
+}
+
 const char *cli_output_name(struct argp_state *state, const char *argument) {
     if (strcmp(argument, "-") == 0)
         argp_error(state, "`-` is no file to write; name one, or /dev/stdout");

@@ -32,6 +32,10 @@ error_t cli_or_exit(gw_status status);
 /* For a command whose first argument is a program, and all that follows is the program's. */
 error_t cli_take_program(int key, struct argp_state *state, char ***program);
 
+/* The argument of a flag that takes a whole number. Exits if it is none, or is out of range. */
+long cli_number(struct argp_state *state, const char *flag, const char *argument, long least,
+                long most);
+
 /* The argument of a flag that names a file to write. Refuses `-`. */
 const char *cli_output_name(struct argp_state *state, const char *argument);
 

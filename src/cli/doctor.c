@@ -51,11 +51,7 @@ static error_t parse_flag(int key, char *argument, struct argp_state *state) {
     } else if (key == MARKDOWN_KEY) {
         flags->markdown = true;
     } else if (key == TIMEOUT_KEY) {
-        char *rest;
-        long seconds = strtol(argument, &rest, 10);
-        if (*rest || seconds < 1 || seconds > LONGEST_TIMEOUT)
-            argp_error(state, "--timeout takes whole seconds, from 1 to %d", LONGEST_TIMEOUT);
-        flags->seconds = (unsigned)seconds;
+        flags->seconds = (unsigned)cli_number(state, "--timeout", argument, 1, LONGEST_TIMEOUT);
     } else if (key == ARGP_KEY_END && flags->json && flags->markdown) {
         argp_error(state, "choose one of --json and --markdown");
     } else {

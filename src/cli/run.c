@@ -1,4 +1,5 @@
 #include "base/numbers.h"
+#include "base/wait_status.h"
 #include "catalog/apis.h"
 #include "cli/cli.h"
 
@@ -89,18 +90,13 @@ static bool set_memory_limit(gwi_orders *orders, const char *size) {
 
 static error_t parse_flag(int key, char *argument, struct argp_state *state) {
     run_flags *flags = state->input;
-    char *end;
     switch (key) {
     case REPORT_KEY:
         flags->report = cli_output_name(state, argument);
         return 0;
-    case EXIT_CODE_KEY: {
-        long code = strtol(argument, &end, 10);
-        if (end == argument || *end || code < 0 || code > 255)
-            argp_error(state, "--error-exitcode takes a number from 0 to 255");
-        flags->error_exit_code = (int)code;
+    case EXIT_CODE_KEY:
+        flags->error_exit_code = (int)cli_number(state, "--error-exitcode", argument, 0, 255);
         return 0;
-    }
     case ALL_KEY:
         flags->all = true;
         return 0;

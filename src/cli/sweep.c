@@ -56,9 +56,7 @@ static error_t parse_flag(int key, char *argument, struct argp_state *state) {
             argp_error(state, "--timeout takes seconds, from 0.001 to %d", LONGEST_TIMEOUT);
         return 0;
     case 'j':
-        sweep->jobs = (size_t)strtol(argument, &end, 10);
-        if (*end || sweep->jobs < 1 || sweep->jobs > GWI_MOST_JOBS)
-            argp_error(state, "--jobs takes a number from 1 to %d", GWI_MOST_JOBS);
+        sweep->jobs = (size_t)cli_number(state, "--jobs", argument, 1, GWI_MOST_JOBS);
         return 0;
     case JUNIT_KEY:
         flags->junit = cli_output_name(state, argument);

@@ -37,10 +37,6 @@ static void unless_any(page *out, const char *words) {
         line(out, "%s", words);
 }
 
-static const char *name_of(gw_status status) {
-    return gw_name(status) ? gw_name(status) : "an unknown status";
-}
-
 static void print_host(FILE *stream, const gwi_host *host) {
     page out = {stream, "System"};
     line(&out, "%s, kernel %s%s%s%s", host->system, host->kernel, host->is_wsl ? ", WSL" : "",
@@ -72,7 +68,7 @@ static void print_management(page *out, const gwi_management *nvml) {
     if (*nvml->release)
         line(out, "NVML reports driver %s", nvml->release);
     else if (*nvml->library)
-        line(out, "NVML does not start: %s", name_of(nvml->start));
+        line(out, "NVML does not start: %s", gwi_name_to_show(nvml->start));
     for (size_t i = 0; i < nvml->count; i++) {
         const gwi_managed_gpu *gpu = &nvml->gpus[i];
         char use[512];
@@ -85,7 +81,7 @@ static void print_management(page *out, const gwi_management *nvml) {
         gwi_put_memory_use(&text, gpu);
         gwi_finish(&text);
         if (gpu->code != 0)
-            line(out, "GPU %zu: %s", i, name_of(gw_make(GW_API_NVML, gpu->code)));
+            line(out, "GPU %zu: %s", i, gwi_name_to_show(gw_make(GW_API_NVML, gpu->code)));
         else
             line(out, "GPU %zu: %s, %s", i, gpu->name, use);
     }
@@ -99,7 +95,7 @@ static void print_nvidia(FILE *stream, const gwi_machine *machine) {
         line(&out, "no driver%s",
              gwi_has_nvidia_gpu(machine) ? "" : ", and no NVIDIA GPU that needs one");
     else if (gw_failed(cuda->start))
-        line(&out, "does not start: %s", name_of(cuda->start));
+        line(&out, "does not start: %s", gwi_name_to_show(cuda->start));
     if (cuda->version > 0)
         line(&out, "the driver is for CUDA %d.%d", GWI_CUDA_VERSION(cuda->version));
     if (host->has_module)
@@ -111,7 +107,7 @@ static void print_nvidia(FILE *stream, const gwi_machine *machine) {
     for (size_t i = 0; i < machine->toolkits.count; i++) {
         const gwi_toolkit *it = &machine->toolkits.at[i];
         bool is_ahead = it->version > cuda->version && it->version / 1000 == cuda->version / 1000 &&
-                        it->version >= 11000;
+                        it->version / 1000 >= GWI_FIRST_WITH_MINOR_COMPATIBILITY;
         line(&out, "CUDA %d.%d in %s%s", GWI_CUDA_VERSION(it->version), it->folder,
              is_ahead ? "; the driver runs its machine code, but not its PTX" : "");
     }
@@ -123,12 +119,13 @@ static void print_opencl(FILE *stream, const gwi_machine *machine) {
     if (gwi_is_absent(machine->opencl.start, GWI_LIBOPENCL))
         line(&out, "no loader");
     else if (gw_failed(machine->opencl.start))
-        line(&out, "does not start: %s", name_of(machine->opencl.start));
+        line(&out, "does not start: %s", gwi_name_to_show(machine->opencl.start));
     for (size_t i = 0; i < machine->icds.count; i++) {
         const gwi_icd *it = &machine->icds.at[i];
         const char *source = *it->file ? it->file : machine->icds.setting;
         if (*it->complaint || gw_failed(it->probe))
-            line(&out, "%s: %s", source, *it->complaint ? it->complaint : name_of(it->probe));
+            line(&out, "%s: %s", source,
+                 *it->complaint ? it->complaint : gwi_name_to_show(it->probe));
         else
             line(&out, "%s: %s, %u device%s", source, it->library, it->devices,
                  gwi_plural(it->devices));
@@ -148,7 +145,8 @@ static void print_devices(page *out, const gwi_stack *stack) {
         gwi_finish(&text);
         bool failed = gw_failed(it->kernel);
         line(out, "%s %s, %s%s: %s%s", it->id, it->name, more, gwi_size(it->memory).text,
-             failed ? "no kernel ran, " : "ran a kernel", failed ? name_of(it->kernel) : "");
+             failed ? "no kernel ran, " : "ran a kernel",
+             failed ? gwi_name_to_show(it->kernel) : "");
     }
 }
 

@@ -31,4 +31,8 @@ static inline bool gwi_poisons(gw_status status) {
     return entry && entry->poisons;
 }
 
+static inline const char *gwi_name_to_show(gw_status status) {
+    return gw_name(status) ? gw_name(status) : "an unknown status";
+}
+
 #endif

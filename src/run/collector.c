@@ -49,9 +49,9 @@ static void serve(gwi_collector *collector) {
 
 void gwi_collect(gwi_collector *collector) {
     gwi_shared *shared = gwi_shared_of(collector);
-    unsigned patience =
+    unsigned timeout =
         collector->samples_descendants ? gwi_sample_descendants(collector->program) : ROUND_MS;
-    gwi_wait_while(&shared->rung, shared->served, patience < ROUND_MS ? patience : ROUND_MS);
+    gwi_wait_while(&shared->rung, shared->served, timeout < ROUND_MS ? timeout : ROUND_MS);
     gwi_hand_out_memory(&collector->notes.memory);
     serve(collector);
 }

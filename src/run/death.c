@@ -1,6 +1,7 @@
 #include "run/death.h"
 
 #include "base/numbers.h"
+#include "base/wait_status.h"
 #include "error/record.h"
 #include "rules/launched.h"
 #include "rules/rule.h"
@@ -8,9 +9,7 @@
 #include "run/locate.h"
 #include "watch/rank.h"
 
-#include <signal.h>
 #include <stdlib.h>
-#include <sys/wait.h>
 
 enum {
     MOST_CALLS = 256,
@@ -170,12 +169,6 @@ static void add(gwi_notes *notes, const scene *it, gw_status status, gwi_severit
     rank.known = it->process->facts.rank > 0;
     rank.number = it->process->facts.rank - 1;
     gwi_add_finding(notes->findings, gwi_add_given_rank(status, rank), severity, 1);
-}
-
-bool gwi_is_crash(int wait_status) {
-    int number = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : 0;
-    return number == SIGSEGV || number == SIGBUS || number == SIGILL || number == SIGFPE ||
-           number == SIGABRT || number == SIGTRAP;
 }
 
 /* A record whose reason starts with how the process ended. `lead` goes before a signal. */

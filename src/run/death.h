@@ -16,6 +16,4 @@ void gwi_explain_crash(gwi_notes *notes, const gwi_process *process, int wait_st
 bool gwi_explain_stuck(gwi_notes *notes, const gwi_process *process, int wait_status, uint64_t time,
                        bool lives_on);
 
-bool gwi_is_crash(int wait_status);
-
 #endif

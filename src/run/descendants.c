@@ -7,7 +7,6 @@
 #include "run/unwatched.h"
 #include "watch/protocol.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 /* Times are in microseconds. */
@@ -16,6 +15,7 @@ enum {
     LONGEST_PAUSE = 20000,   /* a real driver takes longer than this to load */
     TIME_PER_WORK = 50,      /* so sampling takes 2% of one processor, */
     WORK_IN_ADVANCE = 30000, /* or this much more when it has been idle */
+    PAUSE_GROWTH = 8,        /* each pause is an eighth longer than the one before */
     MOST_PIDS_TO_TRY = 4096, /* beyond that, listing /proc is quicker */
     HIGHEST_PIDFD = 256,     /* the rest are left for processes that have a hook */
     MOST_ENDED = 256,
@@ -34,7 +34,6 @@ typedef struct descendant {
 
 static struct {
     const char *program, *address;
-    char variable[sizeof GWI_WATCH_VARIABLE + PATH_MAX + 160];
     char *own_file;
     descendant *list; /* the latest first */
     size_t ended;
@@ -136,7 +135,8 @@ static void adopt(const gwi_proc *process, void *unused) {
     (void)unused;
     const descendant *parent = living_with(process->parent);
     if (process->is_thread || process->is_zombie || living_with(process->pid) ||
-        (parent ? parent->reports_for_itself : !gwi_has_variable(process->pid, all.variable)))
+        (parent ? parent->reports_for_itself
+                : !gwi_has_variable(process->pid, GWI_WATCH_VARIABLE, all.address)))
         return;
     descendant *made = add(process);
     if (made)
@@ -159,13 +159,15 @@ static void find_new_processes(void) {
     all.last_pids[1] = last;
 }
 
-static void forget_what_needs_no_word(pid_t program) {
+/* A suite may start millions of processes. Those that could still get a record are kept. */
+static void forget_ended_processes(pid_t program) {
     size_t unwatched = 0, failed = 0;
     const descendant *programs = latest_with(program);
     for (descendant **link = &all.list, *it; (it = *link);) {
         const gwi_sighting *seen = &it->seen;
-        bool may_have_failed = gwi_gave_up(seen) || (seen->ending == GWI_UNKNOWN_ENDING &&
-                                                     gwi_opencl_loader_in(seen->libraries));
+        bool may_have_failed =
+            gwi_exited_with_failure(seen) ||
+            (seen->ending == GWI_UNKNOWN_ENDING && gwi_opencl_loader_in(seen->libraries));
         if (!it->has_ended || it == programs ||
             (!seen->has_hook && gwi_may_be_unwatched(seen) && unwatched++ < MOST_KEPT_OF_A_KIND) ||
             (gwi_was_cut_off(seen) && unwatched++ < MOST_KEPT_OF_A_KIND) ||
@@ -196,19 +198,20 @@ static void sample(pid_t program) {
         all.pause = SHORTEST_PAUSE;
     all.icd_visits = icd_visits;
     if (all.ended > MOST_ENDED)
-        forget_what_needs_no_word(program);
+        forget_ended_processes(program);
 }
 
 void gwi_prepare_sampling(const char *program, const char *address) {
     all.program = program;
     all.address = address;
-    snprintf(all.variable, sizeof all.variable, GWI_WATCH_VARIABLE "=%s", address);
     all.own_file = gwi_read_proc_link(getpid(), "exe");
     all.last_pids[0] = all.last_pids[1] = gwi_last_pid();
     all.pause = SHORTEST_PAUSE;
     gwi_watch_icds();
 }
 
+/* Each sample is paid for with idle time: one of 1 ms moves `paid_until` on by 50 ms. Samples keep
+ * to their pauses while that debt is within the advance, and otherwise wait until it is. */
 unsigned gwi_sample_descendants(pid_t program) {
     const uint64_t advance = (uint64_t)WORK_IN_ADVANCE * TIME_PER_WORK;
     uint64_t now = microseconds_on(CLOCK_MONOTONIC);
@@ -219,7 +222,7 @@ unsigned gwi_sample_descendants(pid_t program) {
         all.paid_until = (all.paid_until > now ? all.paid_until : now) + work * TIME_PER_WORK;
         all.due_at =
             all.paid_until > now + all.pause + advance ? all.paid_until - advance : now + all.pause;
-        all.pause = gwi_min(all.pause + all.pause / 8, LONGEST_PAUSE);
+        all.pause = gwi_min(all.pause + all.pause / PAUSE_GROWTH, LONGEST_PAUSE);
     }
     return (unsigned)((all.due_at - now + 999) / 1000);
 }

@@ -24,7 +24,7 @@ typedef struct listing {
 } listing;
 
 /* It is in a file that the new process has as its input. */
-typedef struct errand {
+typedef struct request {
     enum {
         START_CUDA,
         START_OPENCL,
@@ -37,9 +37,9 @@ typedef struct errand {
     bool has_answered, has_layer;
     gw_record result;
     listing libraries;
-} errand;
+} request;
 
-/* The new process asks only for those of the doctor's facts that bear on its errand. */
+/* The new process asks only for those of the doctor's facts that bear on its request. */
 static gwi_machine machine;
 
 /* The judge's first record, with the complaints about any other drivers. */
@@ -68,8 +68,8 @@ static void add_own_libraries(listing *all) {
 }
 
 /* The runtime compares the versions before it starts the driver. */
-static gw_status load_cuda(const errand *it) {
-    const gwi_cuda *cuda = gwi_load_driver(&gwi_cuda_library, it->library, &machine.cuda);
+static gw_status load_cuda(const request *it) {
+    const gwi_cuda *cuda = gwi_load_driver(&gwi_cuda_library, it->library, machine.cuda.library);
     int version = 0;
     if (!cuda)
         return gwi_no_cuda_driver(dlerror());
@@ -81,7 +81,7 @@ static gw_status load_cuda(const errand *it) {
                : gw_ok();
 }
 
-static gw_status start_cuda(const errand *it) {
+static gw_status start_cuda(const request *it) {
     machine.cuda.start = load_cuda(it);
     if (!gw_failed(machine.cuda.start))
         return gw_ok();
@@ -91,7 +91,7 @@ static gw_status start_cuda(const errand *it) {
 }
 
 /* The layer gets a run of its own, which nobody serves, to show that it was started. */
-static gw_status start_opencl(errand *it) {
+static gw_status start_opencl(request *it) {
     gwi_memory memory = {0};
     char address[256];
     const gwi_opencl *cl = gwi_load(&gwi_opencl_library, it->library);
@@ -122,7 +122,7 @@ static gw_status start_alone(void *facts) {
     return status;
 }
 
-static gw_status start_each_icd(errand *it) {
+static gw_status start_each_icd(request *it) {
     static lone_start one;
     gwi_icds *icds = &machine.icds;
     gwi_find_icds("", icds);
@@ -143,7 +143,7 @@ static gw_status start_each_icd(errand *it) {
 }
 
 void gwi_be_the_fresh_start(void) {
-    static errand it;
+    static request it;
     if (lseek(STDIN_FILENO, 0, SEEK_END) != sizeof it ||
         pread(STDIN_FILENO, &it, sizeof it, 0) != sizeof it)
         return;
@@ -156,7 +156,7 @@ void gwi_be_the_fresh_start(void) {
 }
 
 /* The new process has none of the hooks, but for the one that `hook` sets, if it is not NULL. */
-static gwi_fresh_start send_on(errand *it, const gwi_sighting *process, const char *hook) {
+static gwi_fresh_start send_request(request *it, const gwi_sighting *process, const char *hook) {
     static const char *const argv[] = {"/proc/self/exe", "run", GWI_FRESH_START_FLAG, NULL};
     const char *changes[GW_API_COUNT_ + 2] = {0}, **change = changes;
     for (gw_api api = 0; api < GW_API_COUNT_; api++) {
@@ -165,7 +165,7 @@ static gwi_fresh_start send_on(errand *it, const gwi_sighting *process, const ch
     }
     *change = hook;
     gwi_fresh_start start = {0};
-    int file = memfd_create("errand", MFD_CLOEXEC);
+    int file = memfd_create("request", MFD_CLOEXEC);
     if (file < 0)
         return start;
     unsigned icd_visits = gwi_count_icd_visits();
@@ -182,25 +182,25 @@ static gwi_fresh_start send_on(errand *it, const gwi_sighting *process, const ch
 
 gwi_fresh_start gwi_start_opencl_like(const gwi_sighting *process, const char *loader,
                                       const char *watcher) {
-    static errand it;
+    static request it;
     char layers[PATH_MAX + 64];
     snprintf(layers, sizeof layers, "%s=%s", gwi_api(GW_API_OPENCL)->hook, watcher);
-    it = (errand){.kind = START_OPENCL};
+    it = (request){.kind = START_OPENCL};
     GWI_KEEP(it.library, loader);
-    return send_on(&it, process, layers);
+    return send_request(&it, process, layers);
 }
 
 gwi_fresh_start gwi_start_each_icd_like(const gwi_sighting *process, const char *loader,
                                         bool loader_reads_icds) {
-    static errand it;
-    it = (errand){.kind = START_EACH_ICD, .loader_reads_icds = loader_reads_icds};
+    static request it;
+    it = (request){.kind = START_EACH_ICD, .loader_reads_icds = loader_reads_icds};
     GWI_KEEP(it.library, loader);
-    return send_on(&it, process, NULL);
+    return send_request(&it, process, NULL);
 }
 
 gwi_fresh_start gwi_start_cuda_like(const gwi_sighting *process, const char *driver, int major) {
-    static errand it;
-    it = (errand){.kind = START_CUDA, .cuda_major = major};
+    static request it;
+    it = (request){.kind = START_CUDA, .cuda_major = major};
     GWI_KEEP(it.library, driver);
-    return send_on(&it, process, NULL);
+    return send_request(&it, process, NULL);
 }

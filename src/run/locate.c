@@ -3,7 +3,9 @@
 #include <gpuwhy/record.h>
 
 #include "base/ascii.h"
+#include "base/files.h"
 #include "binary/symbols.h"
+#include "catalog/apis.h"
 #include "error/amend.h"
 #include "error/text.h"
 #include "watch/frames.h"
@@ -41,37 +43,36 @@ static const char *const library_functions[] = {"",
 
 /* A layer may be listed by its name alone, or by a link to it. */
 static bool is_a_layer(const char *module) {
-    const char *list = getenv("OPENCL_LAYERS");
-    for (; list && *list; list += strspn(list, ":")) {
-        char layer[PATH_MAX], real[PATH_MAX];
-        int length = (int)strcspn(list, ":");
-        snprintf(layer, sizeof layer, "%.*s", length, list);
-        if (strcmp(layer, basename(module)) == 0 ||
-            (realpath(layer, real) && strcmp(real, module) == 0))
-            return true;
-        list += length;
+    gwi_strings layers = gwi_paths_in(gwi_api(GW_API_OPENCL)->hook, ":");
+    bool is = false;
+    GWI_EACH_STRING(layer, layers) {
+        char real[PATH_MAX];
+        is = is || strcmp(layer, basename(module)) == 0 ||
+             (realpath(layer, real) && strcmp(real, module) == 0);
     }
-    return false;
+    free(layers.text);
+    return is;
 }
 
-/* From the worst place to show to the best. */
-typedef enum rank {
-    NOBODYS,
-    LIBRARY,
-    UNNAMED, /* in the user's module */
-    NAMED,
-    PYTHON_LINE,
-    NATIVE_LINE
-} rank;
+/* From the worst place to show to the best. Of the best frames, the innermost is the record's
+ * place, and the next ones are its callers. */
+typedef enum priority {
+    NO_PLACE,
+    LIBRARY,     /* installed code, such as libtorch or site-packages */
+    UNNAMED,     /* in the user's module, stripped or in a library's function such as cl::Buffer */
+    NAMED,       /* the user's function, built without -g */
+    PYTHON_LINE, /* train.py:12 */
+    NATIVE_LINE  /* blur.c:40, which is nearer to the call than a script that led there */
+} priority;
 
 typedef struct choice {
-    rank best;
+    priority best;
     gwi_place places[MOST_SHOWN];
     size_t count;
     char callee[sizeof((gwi_place *)0)->function]; /* of the frame before */
 } choice;
 
-static void consider(choice *chosen, const gwi_place *place, rank own) {
+static void consider(choice *chosen, const gwi_place *place, priority own) {
     if (own > chosen->best)
         chosen->count = 0;
     else if (own < chosen->best || own < NAMED || chosen->count == MOST_SHOWN)
@@ -80,7 +81,7 @@ static void consider(choice *chosen, const gwi_place *place, rank own) {
     chosen->places[chosen->count++] = *place;
 }
 
-static rank rank_of(const gwi_place *place) {
+static priority priority_of(const gwi_place *place) {
     if (gwi_is_installed_module(place->module) || gwi_is_installed_source(place->file))
         return LIBRARY;
     if (*place->file && place->line)
@@ -114,7 +115,7 @@ static void consider_native(choice *chosen, const gwi_frame *frame) {
         return;
     size_t count = gwi_places_at(module, strtoull(frame->head, NULL, 16), places, MOST_INLINED);
     for (size_t i = 0; i < count; i++) {
-        rank own = rank_of(&places[i]);
+        priority own = priority_of(&places[i]);
         places[i].module = frame->path; /* which lasts */
         if (!stands_for_a_kernel(places[i].function, chosen->callee))
             consider(chosen, &places[i], own);
@@ -167,7 +168,7 @@ static void put_module(gw_status status, const gwi_place *place) {
 
 void gwi_locate(gw_status status, const char *frames) {
     static choice chosen;
-    chosen.best = NOBODYS;
+    chosen.best = NO_PLACE;
     chosen.count = 0;
     chosen.callee[0] = '\0';
     for (gwi_frame it = {.next = frames}; gwi_next_frame(&it);)

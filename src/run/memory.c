@@ -11,7 +11,8 @@
 #include <sys/resource.h>
 
 enum {
-    MS_TO_TELL_SECRET = 3000
+    MS_TO_TELL_SECRET = 3000,
+    SHARE_OF_ADDRESSES = 32 /* one part in this many: 32 MiB under `ulimit -v` of 1 GiB */
 };
 
 /* The limit on files bounds this one too, by a fatal signal. One on addresses is the program's as
@@ -20,18 +21,18 @@ static uint32_t size_within_limits(void) {
     struct rlimit files = {.rlim_cur = RLIM_INFINITY}, addresses = files;
     getrlimit(RLIMIT_FSIZE, &files);
     getrlimit(RLIMIT_AS, &addresses);
-    return (uint32_t)gwi_min(gwi_min(files.rlim_cur, addresses.rlim_cur / 32), GWI_SHARED_SIZE);
+    return (uint32_t)gwi_min(gwi_min(files.rlim_cur, addresses.rlim_cur / SHARE_OF_ADDRESSES),
+                             GWI_SHARED_SIZE);
 }
 
 int gwi_open_memory(gwi_memory *memory) {
     if ((memory->size = size_within_limits()) < GWI_LEAST_SHARED_SIZE)
         return EFBIG;
-    uint64_t chance[3]; /* containers may share their process ids and their sockets' names */
-    if (getrandom(chance, sizeof chance, 0) < 0)
+    uint64_t bits[3]; /* containers may share their process ids and their sockets' names */
+    if (getrandom(bits, sizeof bits, 0) < 0)
         return errno;
-    snprintf(memory->name, sizeof memory->name, "gpuwhy-%016" PRIx64, chance[0]);
-    snprintf(memory->secret, sizeof memory->secret, "%016" PRIx64 "%016" PRIx64, chance[1],
-             chance[2]);
+    snprintf(memory->name, sizeof memory->name, "gpuwhy-%016" PRIx64, bits[0]);
+    snprintf(memory->secret, sizeof memory->secret, "%016" PRIx64 "%016" PRIx64, bits[1], bits[2]);
     struct sockaddr_un address;
     socklen_t size = gwi_watch_address(memory->name, &address);
     memory->listener = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
@@ -70,21 +71,21 @@ static void send_descriptor(int connection, int descriptor) {
 /* Any user can reach an abstract socket, but only the program's processes have the secret. */
 void gwi_hand_out_memory(gwi_memory *memory) {
     for (int connection;
-         memory->guest_count < GWI_MOST_GUESTS &&
+         memory->client_count < GWI_MOST_CLIENTS &&
          (connection = accept4(memory->listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK)) >= 0;) {
-        memory->guests[memory->guest_count].connection = connection;
-        memory->guests[memory->guest_count++].since = gwi_now();
+        memory->clients[memory->client_count].connection = connection;
+        memory->clients[memory->client_count++].since = gwi_now();
     }
-    for (size_t i = memory->guest_count; i-- > 0;) {
+    for (size_t i = memory->client_count; i-- > 0;) {
         char told[sizeof memory->secret] = "";
-        int connection = memory->guests[i].connection;
+        int connection = memory->clients[i].connection;
         if (recv(connection, told, sizeof told - 1, 0) < 0 && errno == EAGAIN &&
-            gwi_now() - memory->guests[i].since < MS_TO_TELL_SECRET)
+            gwi_now() - memory->clients[i].since < MS_TO_TELL_SECRET)
             continue;
         if (strcmp(told, memory->secret) == 0)
             send_descriptor(connection, memory->file);
         close(connection);
-        memory->guests[i] = memory->guests[--memory->guest_count];
+        memory->clients[i] = memory->clients[--memory->client_count];
     }
 }
 
@@ -92,8 +93,8 @@ void gwi_close_memory(gwi_memory *memory) {
     memory->shared->closed = true;
     gwi_wake(&memory->shared->served);
     close(memory->listener);
-    while (memory->guest_count > 0)
-        close(memory->guests[--memory->guest_count].connection);
+    while (memory->client_count > 0)
+        close(memory->clients[--memory->client_count].connection);
 }
 
 void *gwi_block_at(const gwi_memory *memory, gwi_ref ref, size_t size) {

@@ -6,7 +6,7 @@
 #include "watch/protocol.h"
 
 enum {
-    GWI_MOST_GUESTS = 64 /* that wait on the socket at once */
+    GWI_MOST_CLIENTS = 64 /* that wait on the socket at once */
 };
 
 typedef struct gwi_memory {
@@ -17,8 +17,8 @@ typedef struct gwi_memory {
     struct {
         int connection;
         uint64_t since;
-    } guests[GWI_MOST_GUESTS];
-    size_t guest_count;
+    } clients[GWI_MOST_CLIENTS];
+    size_t client_count;
 } gwi_memory;
 
 /* Returns errno or 0. */

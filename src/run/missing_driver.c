@@ -115,9 +115,10 @@ static void look_for_opencl_drivers(driver_search *run, gwi_sighting *it, bool c
 static void look_for_missing_drivers(gwi_sighting *it, void *data) {
     driver_search *run = data;
     if (!it->program || it->process.is_fork ||
-        !(gwi_gave_up(it) || it->ending == GWI_UNKNOWN_ENDING))
+        !(gwi_exited_with_failure(it) || it->ending == GWI_UNKNOWN_ENDING))
         return;
-    gwi_needs needs = gwi_needs_of(!it->has_hook && gwi_gave_up(it) ? gwi_file_of(it) : NULL);
+    gwi_needs needs =
+        gwi_needs_of(!it->has_hook && gwi_exited_with_failure(it) ? gwi_file_of(it) : NULL);
     bool has_loader = gwi_opencl_loader_in(it->libraries);
     bool tries_cuda = needs.cuda && !needs.has_cuda_library && run->lacks_cause;
     bool tries_opencl = it->has_hook ? gwi_has_api(it->apis, GW_API_OPENCL) ||

@@ -13,7 +13,7 @@ enum {
 };
 
 typedef struct search {
-    char variable[sizeof GWI_WATCH_VARIABLE + sizeof((gwi_collector *)0)->address];
+    const char *address;
     gwi_proc found; /* its pid is 0 for none */
     bool is_last, may_use_gpu;
 } search;
@@ -32,7 +32,7 @@ static bool has_gpu_code(pid_t pid) {
 /* Being their parent would find them too, but a daemon may wait for its parent to be init. */
 static void look_at_environment(const gwi_proc *process, void *data) {
     search *it = data;
-    if (it->may_use_gpu || !gwi_has_variable(process->pid, it->variable))
+    if (it->may_use_gpu || !gwi_has_variable(process->pid, GWI_WATCH_VARIABLE, it->address))
         return;
     it->found = *process;
     it->may_use_gpu = it->is_last && has_gpu_code(process->pid);
@@ -66,8 +66,7 @@ void gwi_look_at_survivors(gwi_collector *collector, int wait_status) {
 }
 
 void gwi_await_outliving(gwi_collector *collector) {
-    static search it;
-    snprintf(it.variable, sizeof it.variable, GWI_WATCH_VARIABLE "=%s", collector->address);
+    search it = {.address = collector->address};
     gwi_check_processes(&collector->processes);
     for (uint64_t end = gwi_now() + WAIT_SECONDS * 1000;
          find_one(collector, &it) && gwi_now() < end && !gwi_is_told_to_end();)

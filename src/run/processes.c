@@ -1,13 +1,12 @@
 #include "run/processes.h"
 
 #include "base/proc.h"
+#include "base/wait_status.h"
 #include "run/death.h"
 #include "run/held.h"
 
 #include <poll.h>
-#include <signal.h>
 #include <stdlib.h>
-#include <sys/wait.h>
 
 struct gwi_followed {
     gwi_process *process;
@@ -21,15 +20,6 @@ struct gwi_followed {
 /* One in another namespace of pids cannot be known to be. */
 static bool is_alive(const struct gwi_followed *it) {
     return it->pid > 0 && !it->ended_at;
-}
-
-bool gwi_asks_for_an_end(int number) {
-    return number == SIGINT || number == SIGQUIT || number == SIGTERM || number == SIGHUP;
-}
-
-bool gwi_has_failed(int wait_status) {
-    int number = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : 0;
-    return wait_status != 0 && !gwi_asks_for_an_end(number) && number != SIGPIPE;
 }
 
 bool gwi_was_interrupted(const gwi_processes *all, uint64_t time) {
@@ -70,7 +60,7 @@ static void forget(gwi_processes *all, struct gwi_followed **link, bool has_ende
 static void explain_end(gwi_processes *all, struct gwi_followed *it, int wait_status) {
     gwi_notes *notes = all->notes;
     bool was_interrupted = gwi_was_interrupted(all, it->ended_at);
-    int number = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : 0;
+    int number = gwi_signal_of(wait_status);
     bool was_killed = number && !gwi_is_crash(wait_status);
     gwi_take_news(notes);
     gwi_settle_held_at_end(notes, it->process, was_killed || was_interrupted ? 0 : wait_status,
@@ -185,12 +175,6 @@ void gwi_check_processes(gwi_processes *all) {
     }
 }
 
-/* A shell gives 128 and the signal for a command that died of one. */
-static int status_of_a_child(int wait_status) {
-    int number = WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) - 128 : 0;
-    return number > 0 && number < SIGRTMIN ? W_EXITCODE(0, number) : wait_status;
-}
-
 bool gwi_has_busy_process(const gwi_processes *all) {
     const struct gwi_followed *it = all->list;
     while (it &&
@@ -200,8 +184,7 @@ bool gwi_has_busy_process(const gwi_processes *all) {
 }
 
 void gwi_explain_survivors(gwi_processes *all, int wait_status, uint64_t time) {
-    int ending = status_of_a_child(wait_status);
-    int number = WIFSIGNALED(ending) ? WTERMSIG(ending) : 0;
+    int number = gwi_signal_of(gwi_status_behind_shell(wait_status));
     for (struct gwi_followed *it = all->list; it; it = it->next) {
         if (!is_alive(it))
             continue;
@@ -224,7 +207,7 @@ void gwi_leave_processes(gwi_processes *all, pid_t program, int wait_status) {
         explain_end(all, it,
                     it->pid == program  ? wait_status
                     : facts->has_exited ? W_EXITCODE(facts->exit_status & 0xFF, 0)
-                                        : status_of_a_child(wait_status));
+                                        : gwi_status_behind_shell(wait_status));
     }
 }
 

@@ -41,10 +41,4 @@ bool gwi_was_interrupted(const gwi_processes *all, uint64_t time);
 void gwi_visit_processes(const gwi_processes *all, void (*visit)(pid_t pid, void *data),
                          void *data);
 
-/* Whether a signal is one by which a user or a launcher asks a process to end. */
-bool gwi_asks_for_an_end(int number);
-
-/* Whether it gave up or crashed. One that was told to end, or lost its reader, has not failed. */
-bool gwi_has_failed(int wait_status);
-
 #endif

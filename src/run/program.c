@@ -67,8 +67,8 @@ static int supervise(pid_t child, gwi_supervision *supervision) {
     int status = 0;
     for (bool is_limited = supervision->time_limit > 0; waitpid(child, &status, WNOHANG) == 0;) {
         uint64_t left = end - gwi_min(end, gwi_now());
-        struct timespec patience = {(time_t)(left / 1000), (long)(left % 1000) * 1000000};
-        int number = sigtimedwait(&awaited, NULL, is_limited ? &patience : NULL);
+        struct timespec timeout = {(time_t)(left / 1000), (long)(left % 1000) * 1000000};
+        int number = sigtimedwait(&awaited, NULL, is_limited ? &timeout : NULL);
         if (number == SIGTERM || (number < 0 && errno == EAGAIN)) {
             supervision->timed_out = supervision->timed_out || number < 0;
             is_limited = false;

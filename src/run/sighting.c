@@ -75,7 +75,7 @@ const char *gwi_file_of(const gwi_sighting *it) {
     return is_same ? it->program : NULL;
 }
 
-bool gwi_gave_up(const gwi_sighting *it) {
+bool gwi_exited_with_failure(const gwi_sighting *it) {
     return it->ending > 0 && WIFEXITED(it->ending);
 }
 

@@ -38,8 +38,8 @@ const char *gwi_variable_of(const gwi_sighting *it, const char *name);
 /* The program's file, or NULL if that has since been removed or built anew. */
 const char *gwi_file_of(const gwi_sighting *it);
 
-/* Whether it is known to have exited with a status other than 0. */
-bool gwi_gave_up(const gwi_sighting *it);
+/* False also if it is not known how it ended. */
+bool gwi_exited_with_failure(const gwi_sighting *it);
 
 static inline bool gwi_was_cut_off(const gwi_sighting *it) {
     return it->has_watcher_in_sandbox && !it->has_hook;

@@ -2,6 +2,7 @@
 
 #include "base/child.h"
 #include "base/proc.h"
+#include "base/wait_status.h"
 #include "run/descendants.h"
 #include "run/witness.h"
 
@@ -9,7 +10,6 @@
 #include <poll.h>
 #include <spawn.h>
 #include <stdlib.h>
-#include <sys/wait.h>
 
 enum {
     /* One sender's signals to the processes of a job, one after another, are this close. */
@@ -78,10 +78,10 @@ static void ask_witness(relay *it) {
     struct pollfd answered = {it->to_witness, POLLIN, 0};
     if (!tell_witness(it, 0))
         return;
-    for (int patience = MS_FOR_WITNESS;
-         poll(&answered, 1, patience) > 0 &&
+    for (int timeout = MS_FOR_WITNESS;
+         poll(&answered, 1, timeout) > 0 &&
          recv(it->to_witness, &answer, sizeof answer, 0) == sizeof answer;
-         patience = 0) {
+         timeout = 0) {
         for (int number = 1; number < NSIG; number++)
             it->witnessed_at[number] = answer.came[number] ? gwi_now() : it->witnessed_at[number];
     }
@@ -130,13 +130,12 @@ static void pass_on(const relay *it, const received *got, bool was_sent_to_many)
 static bool is_for_the_parent(const relay *it, pid_t sender, int number) {
     if (gwi_asks_for_an_end(number))
         return sender == it->program;
-    char variable[sizeof GWI_WATCH_VARIABLE + sizeof it->collector->address];
     gwi_proc ancestor = {.parent = sender};
     while (ancestor.parent > 1 && ancestor.parent != it->program &&
            gwi_read_proc(ancestor.parent, &ancestor))
         continue;
-    snprintf(variable, sizeof variable, GWI_WATCH_VARIABLE "=%s", it->collector->address);
-    return ancestor.parent == it->program || gwi_has_variable(sender, variable) ||
+    return ancestor.parent == it->program ||
+           gwi_has_variable(sender, GWI_WATCH_VARIABLE, it->collector->address) ||
            gwi_was_just_sampled(sender);
 }
 
@@ -151,13 +150,13 @@ static bool interrupts(const relay *it, int number) {
 }
 
 /* The sender is looked up at once, since it may be about to end. */
-static size_t take_signals(relay *it, received *got, const struct timespec *patience) {
+static size_t take_signals(relay *it, received *got, const struct timespec *timeout) {
     sigset_t all;
     sigfillset(&all);
     size_t count = 0;
-    for (siginfo_t info; count < MOST_AT_ONCE && sigtimedwait(&all, &info, patience) > 0;) {
+    for (siginfo_t info; count < MOST_AT_ONCE && sigtimedwait(&all, &info, timeout) > 0;) {
         pid_t sender = info.si_code <= SI_USER && info.si_pid > 0 ? info.si_pid : 0;
-        patience = &at_once;
+        timeout = &at_once;
         if (info.si_signo == SIGCHLD || (sender && (sender == getpid() || sender == it->witness)))
             continue;
         got[count++] = (received){info, sender && is_for_the_parent(it, sender, info.si_signo)};
@@ -170,14 +169,14 @@ static size_t take_signals(relay *it, received *got, const struct timespec *pati
 }
 
 /* The witness is asked whenever this wakes, so that what it alone has got grows stale. */
-static void relay_signals(relay *it, const struct timespec *patience) {
+static void relay_signals(relay *it, const struct timespec *timeout) {
     received got[MOST_AT_ONCE];
     sigset_t pending;
     sigpending(&pending);
-    size_t count = take_signals(it, got, patience);
+    size_t count = take_signals(it, got, timeout);
     uint64_t received_at = sigisemptyset(&pending) ? gwi_now() : it->looked_at;
     it->looked_at = gwi_now();
-    if (count > 0 || !patience)
+    if (count > 0 || !timeout)
         ask_witness(it);
     bool all_witnessed = true;
     for (size_t i = 0; i < count; i++)

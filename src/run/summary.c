@@ -32,7 +32,7 @@ static void print_line(FILE *stream, size_t number, const gwi_finding *finding) 
     char line[2048];
     gwi_text text = gwi_text_in(line, sizeof line);
     gwi_putf(&text, "%3zu. %s", number, finding->severity == GWI_WARNING ? "warning: " : "");
-    gwi_put(&text, gw_name(status) ? gw_name(status) : "an unknown status");
+    gwi_put(&text, gwi_name_to_show(status));
     put_field(&text, status, GW_FIELD_CALL, " in ");
     put_field(&text, status, gw_line(status) ? GW_FIELD_FILE : GW_FIELD_FUNCTION, " at ");
     if (gw_line(status))

@@ -26,13 +26,13 @@ typedef struct reader {
 static void *hash_output(void *data) {
     const reader *from = data;
     gwi_result *result = from->result;
-    result->output_hash = result->wordy_hash = GWI_HASH_START;
+    result->output_hash = result->hash_without_numbers = GWI_HASH_START;
     char bytes[1 << 14];
     for (ssize_t size; (size = read(from->pipe, bytes, sizeof bytes)) > 0;) {
         result->output_hash = gwi_hash(result->output_hash, bytes, (size_t)size);
         for (const char *at = bytes; at < bytes + size; at++) {
             if (!gwi_is_digit(*at) && *at != ' ' && *at != '.')
-                result->wordy_hash = gwi_hash(result->wordy_hash, at, 1);
+                result->hash_without_numbers = gwi_hash(result->hash_without_numbers, at, 1);
         }
     }
     return NULL;
@@ -95,16 +95,16 @@ static int run(const gwi_subject *subject, const gwi_orders *orders, double time
 /* A sanitizer turns a crash into an exit with 1, which would look handled. The user's own options
  * come later, and so win. */
 static void make_sanitizers_abort(void) {
-    static const char *const wishes[][2] = {{"ASAN_OPTIONS", "abort_on_error=1:detect_leaks=0"},
-                                            {"MSAN_OPTIONS", "abort_on_error=1"},
-                                            {"TSAN_OPTIONS", "abort_on_error=1"},
-                                            {"UBSAN_OPTIONS", "abort_on_error=1"}};
-    for (size_t i = 0; i < GWI_COUNT(wishes); i++) {
-        const char *own = getenv(wishes[i][0]);
+    static const char *const defaults[][2] = {{"ASAN_OPTIONS", "abort_on_error=1:detect_leaks=0"},
+                                              {"MSAN_OPTIONS", "abort_on_error=1"},
+                                              {"TSAN_OPTIONS", "abort_on_error=1"},
+                                              {"UBSAN_OPTIONS", "abort_on_error=1"}};
+    for (size_t i = 0; i < GWI_COUNT(defaults); i++) {
+        const char *own = getenv(defaults[i][0]);
         char *all;
-        if (asprintf(&all, "%s:%s", wishes[i][1], own ? own : "") < 0)
+        if (asprintf(&all, "%s:%s", defaults[i][1], own ? own : "") < 0)
             continue;
-        setenv(wishes[i][0], all, 1);
+        setenv(defaults[i][0], all, 1);
         free(all);
     }
 }

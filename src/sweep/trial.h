@@ -16,7 +16,7 @@ typedef struct gwi_result {
     int start_error, wait_status;
     bool timed_out;
     double seconds;
-    uint64_t output_hash, wordy_hash; /* of standard output; the same without its numbers */
+    uint64_t output_hash, hash_without_numbers; /* of standard output */
     long long live_objects;
     size_t count;
     gwi_finding *findings; /* without keys */

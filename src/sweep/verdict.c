@@ -1,10 +1,10 @@
 #include "sweep/verdict.h"
 
+#include "base/wait_status.h"
 #include "error/text.h"
 #include "inject/calls.h"
 
 #include <inttypes.h>
-#include <sys/wait.h>
 
 const char *gwi_outcome_name(gwi_outcome outcome) {
     return (const char *[]){"handled", "ignored", "crashed", "hung", "not reached"}[outcome];
@@ -13,7 +13,8 @@ const char *gwi_outcome_name(gwi_outcome outcome) {
 gwi_comparison gwi_choose_comparison(const gwi_result *first, const gwi_result *second) {
     if (first->output_hash == second->output_hash)
         return GWI_EXACT;
-    return first->wordy_hash == second->wordy_hash ? GWI_WITHOUT_NUMBERS : GWI_UNSTEADY;
+    return first->hash_without_numbers == second->hash_without_numbers ? GWI_WITHOUT_NUMBERS
+                                                                       : GWI_UNSTEADY;
 }
 
 typedef struct mistake {
@@ -78,7 +79,8 @@ static gwi_outcome judge_exit(gwi_text *why, const gwi_result *trial, const gwi_
     }
     bool differs = comparison == GWI_EXACT
                        ? trial->output_hash != good->output_hash
-                       : comparison == GWI_WITHOUT_NUMBERS && trial->wordy_hash != good->wordy_hash;
+                       : comparison == GWI_WITHOUT_NUMBERS &&
+                             trial->hash_without_numbers != good->hash_without_numbers;
     gwi_put(why, differs ? "it exited with 0, and its output was not that of a good run"
                  : comparison == GWI_EXACT
                      ? "it exited with 0, and its output was that of a good run"
@@ -88,14 +90,10 @@ static gwi_outcome judge_exit(gwi_text *why, const gwi_result *trial, const gwi_
     return differs ? GWI_IGNORED : GWI_HANDLED;
 }
 
-/* A shell gives 128 and the signal for a command that crashed. */
+/* Behind a shell only a crash counts, since a program may choose a status such as 130 itself. */
 static int fatal_signal(int wait_status) {
-    if (WIFSIGNALED(wait_status))
-        return WTERMSIG(wait_status);
-    int number = WEXITSTATUS(wait_status) - 128;
-    bool is_a_fault = number == SIGSEGV || number == SIGBUS || number == SIGABRT ||
-                      number == SIGFPE || number == SIGILL || number == SIGTRAP;
-    return is_a_fault ? number : 0;
+    int behind = gwi_status_behind_shell(wait_status);
+    return gwi_signal_of(gwi_is_crash(behind) ? behind : wait_status);
 }
 
 void gwi_name_place(const gwi_finding *finding, char *name, size_t capacity) {

@@ -69,7 +69,7 @@ static void add_folders(gwi_strings folders, gwi_search_step origin, gwi_copies 
 }
 
 void gwi_find_copies(const char *root, gwi_copies *copies) {
-    add_folders(gwi_folders_in("LD_LIBRARY_PATH", ":;"), GWI_FROM_SETTING, copies);
+    add_folders(gwi_paths_in("LD_LIBRARY_PATH", ":;"), GWI_FROM_SETTING, copies);
     gwi_strings cached = gwi_cached_libraries(root);
     GWI_EACH_STRING(path, cached) {
         add_copy(path, GWI_FROM_SYSTEM, copies);

@@ -14,10 +14,10 @@ enum {
     SECONDS_FOR_A_GPU = 5 /* without persistence mode, each is initialised at every start */
 };
 
-typedef struct visit {
+typedef struct examiner {
     gwi_examination how;
     gwi_machine *machine;
-} visit;
+} examiner;
 
 typedef struct found_files {
     const char *root;
@@ -28,7 +28,7 @@ typedef struct found_files {
 
 #define PROBE(it, step, work, facts) probe(it, step, work, facts, sizeof *(facts))
 
-static gw_status probe(const visit *it, const char *step, gw_status (*work)(void *), void *facts,
+static gw_status probe(const examiner *it, const char *step, gw_status (*work)(void *), void *facts,
                        size_t size) {
     if (it->how.announce)
         it->how.announce(step);
@@ -48,7 +48,7 @@ static gw_status find_files(void *facts) {
     return gw_ok();
 }
 
-static void examine_files(const visit *it) {
+static void examine_files(const examiner *it) {
     static found_files found;
     memset(&found, 0, sizeof found);
     found.root = it->how.root;
@@ -61,7 +61,7 @@ static void examine_files(const visit *it) {
     it->machine->copies = found.copies;
 }
 
-static void examine_stack(const visit *it, const char *title, gw_status (*start)(void *),
+static void examine_stack(const examiner *it, const char *title, gw_status (*start)(void *),
                           gwi_stack *stack) {
     gw_status status = PROBE(it, title, start, stack);
     stack->start = status;
@@ -75,7 +75,7 @@ static void examine_stack(const visit *it, const char *title, gw_status (*start)
 }
 
 /* In a container and under WSL, NVML's process ids are not those of /proc. */
-static void name_holders(const visit *it) {
+static void name_holders(const examiner *it) {
     gwi_management *nvml = &it->machine->nvml;
     if (*it->machine->host.container || it->machine->host.is_wsl)
         return;
@@ -90,7 +90,7 @@ static void name_holders(const visit *it) {
     }
 }
 
-static void examine_opencl(const visit *it) {
+static void examine_opencl(const examiner *it) {
     gwi_machine *machine = it->machine;
     gw_status blocker = gw_ok();
     for (gwi_icd *icd = machine->icds.at; icd < machine->icds.at + machine->icds.count; icd++) {
@@ -109,7 +109,7 @@ static void examine_opencl(const visit *it) {
         examine_stack(it, "OpenCL", gwi_start_opencl, &machine->opencl);
 }
 
-static void try_own_settings(const visit *it) {
+static void try_own_settings(const examiner *it) {
     gwi_machine *machine = it->machine;
     char nothing = 0;
     if (gwi_variable_value("GPUWHY_DEVICE") && !gwi_gave_no_answer(machine->cuda.start) &&
@@ -128,7 +128,7 @@ static const char *loaded_by_its_probe(const gwi_machine *machine, const char *n
 }
 
 /* Each name has a process of its own, where no library has brought another along. */
-static void learn_which_copies_load(const visit *it) {
+static void learn_which_copies_load(const examiner *it) {
     gwi_copies *copies = &it->machine->copies;
     bool may_load = !hung(it->machine->cuda.start);
     for (gwi_copy *first = copies->at; first < copies->at + copies->count; first++) {
@@ -146,7 +146,7 @@ static void learn_which_copies_load(const visit *it) {
 }
 
 void gwi_examine(gwi_examination how, gwi_machine *machine) {
-    visit it = {how, machine};
+    examiner it = {how, machine};
     const char *visible = getenv("CUDA_VISIBLE_DEVICES");
     machine->visible_devices.is_set = visible != NULL;
     GWI_KEEP(machine->visible_devices.value, visible ? visible : "");

@@ -33,7 +33,7 @@ gwi_path gwi_place_of_icds(const char *root);
 void gwi_drop_own_settings(void);
 
 /* In a probe: as gwi_load, and notes which file that was. */
-const void *gwi_load_driver(gwi_library *library, const char *name, gwi_stack *stack);
+const void *gwi_load_driver(gwi_library *library, const char *name, char file[GWI_PATH]);
 
 /* These load the vendors' code, so each is the `work` of a gwi_probe, with the type named. */
 gw_status gwi_start_cuda(void *stack);

@@ -5,6 +5,7 @@
 
 #include "catalog/codes.h"
 #include "device/backend.h"
+#include "doctor/judge/machine_queries.h"
 #include "vendor/nvml.h"
 
 #include <stdlib.h>
@@ -82,20 +83,16 @@ static void describe(unsigned index, gwi_managed_gpu *gpu) {
 
 gw_status gwi_ask_nvml(void *facts) {
     gwi_management *nvml = facts;
-    char path[PATH_MAX];
-    gwi_probe_step("loading libnvidia-ml.so.1");
-    if (!gwi_load(&gwi_nvml_library, "libnvidia-ml.so.1"))
+    if (!gwi_load_driver(&gwi_nvml_library, GWI_LIBNVML, nvml->library))
         return gw_make(GW_API_GPUWHY, GW_NO_DRIVER);
-    gwi_library_path(&gwi_nvml_library, path);
-    GWI_KEEP(nvml->library, path);
     GWI_TRY(gwi_require_symbols(&gwi_nvml_library, GWI_COUNT_ROWS(GWI_NVML_FUNCTIONS)));
-    gwi_probe_step("nvmlInit in %s", path);
+    gwi_probe_step("nvmlInit in %s", nvml->library);
     GWI_TRY(gwi_called(GW_API_NVML, NVML->nvmlInit(), "nvmlInit"));
     NVML->nvmlSystemGetDriverVersion(nvml->release, sizeof nvml->release - 1);
     unsigned count = 0;
     GWI_TRY(gwi_called(GW_API_NVML, NVML->nvmlDeviceGetCount(&count), "nvmlDeviceGetCount"));
     for (unsigned i = 0; i < count && i < GWI_MOST_GPUS; i++) {
-        gwi_probe_step("asking %s about GPU %u", path, i);
+        gwi_probe_step("asking %s about GPU %u", nvml->library, i);
         describe(i, &nvml->gpus[i]);
     }
     nvml->count = count < GWI_MOST_GPUS ? count : GWI_MOST_GPUS;

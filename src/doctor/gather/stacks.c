@@ -8,13 +8,13 @@
 #include "vendor/cuda.h"
 #include "vendor/opencl.h"
 
-const void *gwi_load_driver(gwi_library *library, const char *name, gwi_stack *stack) {
+const void *gwi_load_driver(gwi_library *library, const char *name, char file[GWI_PATH]) {
     gwi_probe_step("loading %s", name);
     const void *table = gwi_load(library, name);
     if (table) {
         char path[PATH_MAX];
         gwi_library_path(library, path);
-        GWI_KEEP(stack->library, path);
+        gwi_keep(file, GWI_PATH, path, SIZE_MAX);
     }
     return table;
 }
@@ -41,7 +41,7 @@ static gw_status list_devices(gw_backend backend, gwi_stack *stack) {
 /* cuInit comes first, so that a driver too old for the device layer still gives its own answer. */
 gw_status gwi_start_cuda(void *facts) {
     gwi_stack *stack = facts;
-    const gwi_cuda *cuda = gwi_load_driver(&gwi_cuda_library, GWI_LIBCUDA, stack);
+    const gwi_cuda *cuda = gwi_load_driver(&gwi_cuda_library, GWI_LIBCUDA, stack->library);
     if (cuda && cuda->cuInit) {
         gwi_probe_step("cuInit in %s", stack->library);
         if (cuda->cuDriverGetVersion)
@@ -52,6 +52,7 @@ gw_status gwi_start_cuda(void *facts) {
 }
 
 gw_status gwi_start_opencl(void *facts) {
-    gwi_load_driver(&gwi_opencl_library, GWI_LIBOPENCL, facts);
-    return list_devices(GW_BACKEND_OPENCL, facts);
+    gwi_stack *stack = facts;
+    gwi_load_driver(&gwi_opencl_library, GWI_LIBOPENCL, stack->library);
+    return list_devices(GW_BACKEND_OPENCL, stack);
 }

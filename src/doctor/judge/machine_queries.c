@@ -7,6 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    LOWEST_DRIVER_BRANCH = 100 /* as the 550 of 550.54.15 */
+};
+
 size_t gwi_count_cards(const gwi_host *host, unsigned vendor) {
     size_t count = 0;
     for (const gwi_card *it = host->cards; it < host->cards + host->card_count; it++)
@@ -92,7 +96,7 @@ const char *gwi_release_of(const char *file) {
 
 const char *gwi_driver_release_of(const char *file) {
     const char *release = gwi_release_of(file);
-    return strtol(release, NULL, 10) >= 100 ? release : "";
+    return strtol(release, NULL, 10) >= LOWEST_DRIVER_BRANCH ? release : "";
 }
 
 gw_status gwi_explain_refusal(gw_status failure, const gwi_host *host, const gwi_node *node) {

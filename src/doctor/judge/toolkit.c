@@ -8,10 +8,6 @@
 
 #include <stdio.h>
 
-enum {
-    FIRST_WITH_MINOR_COMPATIBILITY = 11
-};
-
 static const struct { int major, branch; } oldest_drivers[] = {{11, 450}, {12, 525}, {13, 580}};
 
 /* Each row holds up to the next one's capability. Ada has none, as it runs Ampere's code. */
@@ -37,7 +33,8 @@ static bool has_dropped(const gwi_toolkit *toolkit, const gwi_tried_device *gpu)
 
 static bool runs_on(int version, int driver) {
     int major = version / 1000;
-    return version <= driver || (major >= FIRST_WITH_MINOR_COMPATIBILITY && major == driver / 1000);
+    return version <= driver ||
+           (major >= GWI_FIRST_WITH_MINOR_COMPATIBILITY && major == driver / 1000);
 }
 
 static gw_status with_driver_fix(gw_status status, int version, int driver) {
