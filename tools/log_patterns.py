@@ -10,6 +10,7 @@ from rules import Rule
 from sieve_lanes import with_lanes
 
 ANCHOR_BYTES = 15  # as in src/match/knowledge.h
+MAX_MATCHES = 40  # as in src/match/lookup.h
 MAX_CUES = 64
 HAVE_A_PATTERN = ("gwi_spelling", "gwi_fact_pattern", "gwi_framework")
 KEYS = {
@@ -42,6 +43,8 @@ def read_patterns() -> Table:
                 raise CatalogError(f"a {kind} has the keys {sorted(allowed)}, not {sorted(table)}")
             if any(key != key.lower() for key in table.get("keys", ())):
                 raise CatalogError(f"keys are in lower case: {table['keys']}")
+    if any(len(names) > MAX_MATCHES for names in data["abbreviations"].values()):
+        raise CatalogError(f"an abbreviation stands for at most {MAX_MATCHES} statuses")
     for cues in data["cues"].values():
         if len(cues) > MAX_CUES or any(len(cue) != 4 for cue in cues):
             raise CatalogError(f"give at most {MAX_CUES} cues, of four characters each: {cues}")
@@ -109,6 +112,8 @@ class Writer:
         if "fix" in spelling and "meaning" not in spelling:
             raise CatalogError(f"a fix needs a rule and a meaning: {spelling['example']}")
         if "rule" not in spelling:
+            if spelling.get("status", "").startswith("JOB_"):
+                raise CatalogError(f"a status of `job` needs a rule: {spelling['example']}")
             return None
         if spelling["rule"] not in self.rules:
             raise CatalogError(f"rule {spelling['rule']} is new, so give it a meaning and a fix")
@@ -160,7 +165,7 @@ class Writer:
                 row for framework in frameworks for row in self.fixes(framework)
             ),
             "const gwi_abbreviation gwi_abbreviations": (
-                f"{{{quoted(squeezed(word))}, {{{self.status(name)}}}}}"
+                f"{{{quoted(word.lower().center(len(word) + 2))}, {{{self.status(name)}}}}}"
                 for word, names in data["abbreviations"].items()
                 for name in names
             ),

@@ -1,4 +1,5 @@
 #include "scan/scan.h"
+#include "base/clock.h"
 #include "cli/cli.h"
 #include "error/text.h"
 #include "match/pattern.h"
@@ -13,7 +14,6 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #define STANDARD_INPUT "-"
@@ -74,9 +74,7 @@ static error_t parse_flag(int key, char *argument, struct argp_state *state) {
 }
 
 static int64_t now_ms(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+    return gwi_nanoseconds() / 1000000;
 }
 
 static void clear_progress(job *it) {

@@ -39,7 +39,7 @@ typedef struct gwi_framework_fix {
 } gwi_framework_fix;
 
 typedef struct gwi_abbreviation {
-    const char *word;
+    const char *word; /* as gwi_split writes it */
     gwi_api_code status;
 } gwi_abbreviation;
 

@@ -166,14 +166,15 @@ static size_t api_at_start(const char *text, gw_api *api) {
 }
 
 static bool add_abbreviated(const request *asked) {
-    char word[16];
-    gwi_squeeze(asked->text + api_at_start(asked->text, &(gw_api){0}), word, sizeof word);
+    gwi_matches *found = &asked->answer->found;
+    char word[32];
+    gwi_split(asked->text + api_at_start(asked->text, &(gw_api){0}), true, word, sizeof word);
     for (const gwi_abbreviation *it = gwi_abbreviations; it->word; it++) {
         const gw_entry *entry = gw_entry_by_code(it->status.api, it->status.code);
         if (strcmp(it->word, word) == 0 && gwi_is_in(asked->named, entry))
-            add(asked, &asked->answer->found, entry, NULL);
+            found->entry[found->count++] = entry;
     }
-    return asked->answer->found.count > 0;
+    return found->count > 0;
 }
 
 static bool has_its_number(const gwi_clues *clues, const gw_entry *entry) {
@@ -187,6 +188,7 @@ static void add_reading(const request *asked, const gwi_reading *reading, const 
     const gwi_clues *clues = &answer->clues;
     const gwi_phrase *phrase = reading->phrase;
     add(asked, &answer->found, entry, NULL);
+    answer->rule = reading->rule;
     if (reading->rule || (phrase && phrase->kind == GWI_FULL_NAME))
         return;
     if (phrase) {
@@ -246,8 +248,9 @@ static void look_up_words(request *asked) {
     gwi_answer *answer = asked->answer;
     gwi_split(asked->text, false, asked->words, sizeof asked->words);
     gwi_squeeze(asked->text, asked->letters, sizeof asked->letters);
-    if (!*asked->letters || add_best(is_whole_query, asked, asked->allowed, &answer->found) ||
-        add_best(is_whole_query, asked, GWI_EVERY_API, &answer->near) || add_abbreviated(asked))
+    if (!*asked->letters || add_abbreviated(asked) ||
+        add_best(is_whole_query, asked, asked->allowed, &answer->found) ||
+        add_best(is_whole_query, asked, GWI_EVERY_API, &answer->near))
         return;
     answer->is_line = true;
     look_up_line(asked);

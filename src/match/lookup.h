@@ -16,8 +16,9 @@ typedef struct gwi_matches {
 
 typedef struct gwi_answer {
     gwi_matches found;
-    gwi_matches renumbered; /* had the number in an older release */
-    gwi_matches near;       /* when nothing was found: misspelt, mentioned, or in another API */
+    gwi_matches renumbered;   /* had the number in an older release */
+    gwi_matches near;         /* when nothing was found: misspelt, mentioned, or in another API */
+    const gwi_rule_row *rule; /* that the line broke, or NULL */
     const gwi_rule_row *near_rule;
     gwi_clues clues;
     bool is_line;         /* the query is more than a number, a name or a message */

@@ -10,8 +10,8 @@ enum {
     LAST_SHARED_ERRNO = -29, /* OpenCL's codes down to here are as likely to be errno's */
     LAST_LIKELY_COUNT = 9,   /* "CUDA copy failed 2" may count something; "failed 46" hardly does */
     SHORT_LINE = 80,         /* in a longer one, an API and a word of trouble may be unrelated */
-    /* Less than gwi_unlikeliness adds for a rare status. So "CUDA error 4" is the launch failure
-     * that had this number before CUDA 10.1, and not today's rare "driver shutting down". */
+    /* Less than gwi_unlikeliness adds for a rare status. So "CUDA error 6" is the launch timeout
+     * that had this number before CUDA 10.1, and not today's rare status of the profiler. */
     DOUBT_OF_AN_OLD_NUMBER = 50
 };
 

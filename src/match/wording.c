@@ -154,7 +154,9 @@ static choice choose_status(const gwi_line *it, const gwi_phrase_match *match) {
     gwi_api_set nearest = 0, known = it->clues.named | it->implied | it->hinted;
     for (const gwi_phrase *phrase = match->phrases; phrase; phrase = phrase->next) {
         bool is_name = phrase->kind == GWI_FULL_NAME && is_one_word(it, match);
-        if ((phrase->entry->code == 0 && !it->trusted) ||
+        /* Schedulers print "JobFailed" and the like, and mean no status of gpuwhy's. */
+        bool only_on_trust = phrase->entry->code == 0 || phrase->entry->api == GW_API_JOB;
+        if ((only_on_trust && !it->trusted) ||
             (is_name ? it->prose[match->end] == '_' : !is_meant(it, match, phrase)))
             continue;
         if (!nearest)

@@ -141,6 +141,13 @@ class Rules(unittest.TestCase):
         self.assertEqual(records("explain", "--json", "gpu-lost")[0]["rule"], "gpu-lost")
         self.assertEqual(explained("cuda", "device-unavailable"), [("cuda", 46)])
 
+    def test_a_message_that_has_a_rule_gets_no_vendors_advice(self):
+        for text in ("Triton OutOfResources", "OutOfResources: out of resource: shared memory"):
+            (record,) = records("explain", "--json", text)
+            self.assertEqual(record["rule"], "triton-out-of-resources")
+        self.assertEqual(explained("OutOfResources")[0][0], "job")
+        self.assertEqual(explained("out_of_resources"), [("opencl", -5)])
+
     def test_a_near_miss_is_suggested(self):
         for query in ("launch-divisibilty", "launch_divisibility", "divisibility"):
             done = run("explain", query)
@@ -158,7 +165,8 @@ class Pasted(unittest.TestCase):
         wanted = records("explain", "--json", TRACEBACK)
         self.assertEqual(wanted[0]["name"], "cudaErrorMemoryAllocation")
         self.assertIn("torch.autocast", wanted[0]["fix"])
-        self.assertIn("torch.autocast", output("explain", TRACEBACK))
+        self.assertRegex(output("explain", TRACEBACK), r"(?s)torch.autocast.*seen: line 4\n")
+        self.assertEqual(self.piped("\0" + TRACEBACK), wanted)
         self.assertEqual(self.piped(TRACEBACK), wanted)
         self.assertEqual(self.piped(TRACEBACK.replace("\n", "\r\n"), "-"), wanted)
         self.assertEqual(records("explain", "--json", "step 1\n" * 2000 + TRACEBACK), wanted)

@@ -40,11 +40,13 @@ static int matched_month(void) {
 
 static gwi_time matched_time(void) {
     gwi_slice zone = gwi_group("zone");
-    int zone_minutes = part("zone_minute", 0) * (zone.start && *zone.start == '-' ? -1 : 1);
-    struct tm parts = {.tm_year = part("year", LEAP_YEAR) - 1900,
+    int sign = zone.start && *zone.start == '-' ? -1 : 1;
+    int zone_minutes = zone.start ? part("zone", 0) * 60 + sign * part("zone_minute", 0) : 0;
+    int year = part("year", 0), day = part("day", 0);
+    struct tm parts = {.tm_year = (year ? year : LEAP_YEAR) - 1900,
                        .tm_mon = matched_month() - 1,
-                       .tm_mday = part("day", 1),
-                       .tm_hour = part("hour", 0) - part("zone", 0),
+                       .tm_mday = day ? day : 1,
+                       .tm_hour = part("hour", 0),
                        .tm_min = part("minute", 0) - zone_minutes,
                        .tm_sec = part("second", 0)};
     int64_t microseconds = timegm(&parts);
@@ -52,8 +54,8 @@ static gwi_time matched_time(void) {
     for (size_t i = 0; i < 6; i++)
         microseconds = microseconds * 10 + (i < fraction.length ? fraction.start[i] - '0' : 0);
     gwi_time time = gwi_time_from_epoch(microseconds);
-    time.year = gwi_group("year").start ? time.year : 0;
-    time.day = gwi_group("day").start ? time.day : 0;
+    time.year = year ? time.year : 0;
+    time.day = day ? time.day : 0;
     return time;
 }
 
