@@ -16,8 +16,8 @@ HAVE_A_PATTERN = ("gwi_spelling", "gwi_fact_pattern", "gwi_framework")
 KEYS = {
     "lookalike": {"example", "match", "keys"},
     "spelling": {
-        "example", "match", "keys", "anchors", "status", "api", "finds", "decides", "guess", "warns",
-        "rule", "meaning", "fix",
+        "example", "match", "keys", "anchors", "status", "api", "finds", "decides", "guess",
+        "warns", "rule", "meaning", "fix",
     },
     "fact": {"match", "nearby"},
     "rank": {"match"},

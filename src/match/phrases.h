@@ -21,11 +21,11 @@ typedef struct gwi_phrase {
     const char *source;            /* the name or message as the vendor spells it */
     const char *letters;           /* as gwi_squeeze writes them */
     const struct gwi_phrase *next; /* has the same letters */
-    gwi_phrase_kind kind;
+    uint64_t hash;
     size_t words;
+    gwi_phrase_kind kind;
     bool prefixed;          /* a name that has a shorter form */
     bool telling, everyday; /* see catalog/logs/words.toml */
-    uint64_t hash;
 } gwi_phrase;
 
 typedef struct gwi_phrase_match {
