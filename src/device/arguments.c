@@ -46,10 +46,8 @@ gw_status gwi_check_place_of_checks(const gwi_signature *signature, size_t index
     return fix_with_the_list(gw_set_fact_uint(status, "argument", index), signature);
 }
 
-gw_status gwi_check_argument_count(const gwi_signature *signature, size_t given) {
+gw_status gwi_wrong_argument_count(const gwi_signature *signature, size_t given) {
     size_t count = signature->count;
-    if (given == count)
-        return gw_ok();
     gw_status status = gwi_kernel_broke(GWI_RULE_ARGUMENT_COUNT, signature->api, signature->kernel,
                                         "it has %zu parameter%s, and the launch fills %zu", count,
                                         gwi_plural(count), given);

@@ -4,7 +4,7 @@
 
 #include "device/objects.h"
 
-gw_status gwi_check_argument_count(const gwi_signature *signature, size_t given);
+GW_COLD_ gw_status gwi_wrong_argument_count(const gwi_signature *signature, size_t given);
 
 /* Whether the kernel has GW_INDEX_CHECKS here, as far as its parameters' names are known. */
 gw_status gwi_check_place_of_checks(const gwi_signature *signature, size_t index);

@@ -88,7 +88,8 @@ gw_status gw_launch(gw_kernel *kernel, gw_shape shape, const gw_arg *args, size_
     args = args ? args : &none;
     tally sum = count_up(kernel, args, count);
     GWI_TRY(gwi_settle_shape(&kernel->limits, &shape));
-    GWI_TRY(gwi_check_argument_count(&kernel->signature, sum.parameters));
+    if (sum.parameters != kernel->signature.count)
+        return gwi_wrong_argument_count(&kernel->signature, sum.parameters);
     GWI_TRY(gwi_check_local_memory(&kernel->limits, sum.local_bytes));
     gw_device *device = kernel->program->device;
     GWI_TRY(gwi_begin_function(__func__, device));

@@ -171,7 +171,6 @@ static GW_COLD_ gw_status group_too_large(const gwi_kernel_limits *kernel, const
 }
 
 gw_status gwi_check_group(const gwi_kernel_limits *kernel, const gw_shape *shape) {
-    const gwi_launch_terms *say = gwi_terms_of(kernel);
     if (kernel->required[0] != 0)
         GWI_TRY(check_required(kernel, shape));
     if (gwi_volume(shape->local, shape->dimensions) > kernel->max_group_size)
@@ -180,22 +179,23 @@ gw_status gwi_check_group(const gwi_kernel_limits *kernel, const gw_shape *shape
         uint64_t limit = kernel->device->max_local[d];
         if (shape->local[d] == 0)
             return gwi_kernel_broke(GWI_RULE_LAUNCH_EMPTY_GROUP, kernel->api, kernel->name,
-                                    "%s%s = 0, and must be at least 1", say->local,
+                                    "%s%s = 0, and must be at least 1", gwi_terms_of(kernel)->local,
                                     axis(kernel, d));
         if (shape->local[d] > limit)
             return gwi_over_limit(
                 gwi_kernel_broke(GWI_RULE_LAUNCH_GROUP_SIDE_LIMIT, kernel->api, kernel->name,
                                  "%s%s = %zu exceeds the device's limit of %" PRIu64 " (%s)",
-                                 say->local, axis(kernel, d), shape->local[d], limit,
-                                 say->side_limit),
+                                 gwi_terms_of(kernel)->local, axis(kernel, d), shape->local[d],
+                                 limit, gwi_terms_of(kernel)->side_limit),
                 shape->local[d], limit);
     }
     unsigned d = uneven_dimension(shape);
     if (d == shape->dimensions)
         return gw_ok();
     return gwi_kernel_broke(GWI_RULE_LAUNCH_DIVISIBILITY, kernel->api, kernel->name,
-                            "%s[%u] = %zu does not divide %s[%u] = %zu", say->local, d,
-                            shape->local[d], say->global, d, shape->global[d]);
+                            "%s[%u] = %zu does not divide %s[%u] = %zu",
+                            gwi_terms_of(kernel)->local, d, shape->local[d],
+                            gwi_terms_of(kernel)->global, d, shape->global[d]);
 }
 
 gw_status gwi_check_grid(const gwi_kernel_limits *kernel, const gw_shape *shape) {
@@ -217,11 +217,10 @@ gw_status gwi_check_grid(const gwi_kernel_limits *kernel, const gw_shape *shape)
     return gwi_over_limit(status, groups, limit);
 }
 
-gw_status gwi_check_local_memory(const gwi_kernel_limits *kernel, uint64_t from_arguments) {
+__attribute__((noinline)) static GW_COLD_ gw_status too_much_memory(const gwi_kernel_limits *kernel,
+                                                                    uint64_t from_arguments) {
     uint64_t limit = kernel->device->local_memory;
     uint64_t own = kernel->local_memory, total = gwi_sum(own, from_arguments);
-    if (total <= limit)
-        return gw_ok();
     const gwi_launch_terms *say = gwi_terms_of(kernel);
     char with_own[64] = ""; /* 0 may only mean that the driver did not tell */
     if (own > 0)
@@ -240,4 +239,9 @@ gw_status gwi_check_local_memory(const gwi_kernel_limits *kernel, uint64_t from_
         room -= room % LOCAL_ALIGNMENT;
     return gwi_fix(status, "ask for at most %" PRIu64 " byte%s of %s, with a smaller tile", room,
                    gwi_plural(room), say->given_memory);
+}
+
+gw_status gwi_check_local_memory(const gwi_kernel_limits *kernel, uint64_t from_arguments) {
+    bool fits = gwi_sum(kernel->local_memory, from_arguments) <= kernel->device->local_memory;
+    return fits ? gw_ok() : too_much_memory(kernel, from_arguments);
 }

@@ -9,16 +9,6 @@ enum {
     ROOM_FOR_COUNTS = 80 /* a name's " (N times)", and the " and N more" that ends the list */
 };
 
-void gwi_count_launched(gwi_launched *launched, size_t slot, const char *name, uint64_t times) {
-    launched->total += times;
-    if (slot < launched->count) {
-        launched->kernels[slot].times += times;
-    } else if (slot < GWI_MOST_LAUNCHED) {
-        launched->kernels[slot].name = name;
-        launched->kernels[launched->count++].times = times;
-    }
-}
-
 void gwi_add_launched(gwi_launched *launched, const char *name, uint64_t times) {
     size_t slot = 0;
     while (slot < launched->count && launched->kernels[slot].name != name)

@@ -19,7 +19,16 @@ typedef struct gwi_launched {
 } gwi_launched;
 
 /* `slot` is the kernel's, or `count` for a new one. The name must last. */
-void gwi_count_launched(gwi_launched *launched, size_t slot, const char *name, uint64_t times);
+static inline void gwi_count_launched(gwi_launched *launched, size_t slot, const char *name,
+                                      uint64_t times) {
+    launched->total += times;
+    if (slot < launched->count) {
+        launched->kernels[slot].times += times;
+    } else if (slot < GWI_MOST_LAUNCHED) {
+        launched->kernels[slot].name = name;
+        launched->kernels[launched->count++].times = times;
+    }
+}
 
 /* The same where kernels are told apart by the address of the name. */
 void gwi_add_launched(gwi_launched *launched, const char *name, uint64_t times);
