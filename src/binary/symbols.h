@@ -3,7 +3,6 @@
 #define GWI_BINARY_SYMBOLS_H
 
 #include <limits.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

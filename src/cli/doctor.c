@@ -9,7 +9,6 @@
 #include "error/platform.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum {
     MARKDOWN_KEY = 0x200,

@@ -20,7 +20,6 @@
 #include "run/unwatched.h"
 
 #include <errno.h>
-#include <stdlib.h>
 
 enum {
     REPORT_KEY = 0x200,

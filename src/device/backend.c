@@ -25,7 +25,7 @@ gw_status gwi_require_symbols(const gwi_library *library, size_t count) {
         return gw_ok();
     char path[PATH_MAX];
     gwi_library_path(library, path);
-    return gwi_lacks_function(path, lacking);
+    return gwi_broke(GWI_RULE_LIBRARY_TOO_OLD, "%s lacks the function %s", path, lacking);
 }
 
 void gwi_name_device(gwi_listing *listing) {

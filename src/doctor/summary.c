@@ -1,6 +1,5 @@
 #include "doctor/summary.h"
 
-#include "base/files.h"
 #include "base/numbers.h"
 #include "doctor/judge/machine_queries.h"
 #include "rules/rule.h"

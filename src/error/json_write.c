@@ -5,7 +5,6 @@
 #include "error/ring.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 void gwi_put_json_string(gwi_text *text, const char *string) {
     gwi_put(text, "\"");

@@ -7,14 +7,6 @@ gw_status gwi_no_cuda_driver(const char *complaint) {
     return gwi_broke(GWI_RULE_CUDA_NO_DRIVER, "no NVIDIA driver can be loaded: %s", complaint);
 }
 
-gw_status gwi_no_opencl_loader(const char *complaint) {
-    return gwi_broke(GWI_RULE_OPENCL_NO_LOADER, "no OpenCL loader can be loaded: %s", complaint);
-}
-
-gw_status gwi_lacks_function(const char *path, const char *function) {
-    return gwi_broke(GWI_RULE_LIBRARY_TOO_OLD, "%s lacks the function %s", path, function);
-}
-
 gw_status gwi_explain_cuda_start(gw_status failure, const gwi_cuda_setup *setup) {
     gw_set_fact(failure, "driver", setup->driver_path);
     if (failure.code == GWI_CUDA_ERROR_STUB_LIBRARY) {
@@ -45,9 +37,4 @@ gw_status gwi_no_opencl_platform(const char *vendors) {
     gwi_add_why(status, "OCL_ICD_VENDORS is \"%s\"", vendors);
     return gwi_fix(status, "unset OCL_ICD_VENDORS, or point it to a folder with a driver's `.icd` "
                            "file, such as /etc/OpenCL/vendors");
-}
-
-gw_status gwi_no_opencl_device(const char *platform_names) {
-    return gwi_broke(GWI_RULE_OPENCL_NO_DEVICE, "no platform lists a device; there is: %s",
-                     platform_names);
 }

@@ -69,7 +69,6 @@ int gwi_start_collecting(gwi_collector *collector) {
     pthread_attr_setstacksize(&attributes, STACK_SIZE); /* whatever `ulimit -s` says */
     int error = pthread_create(&collector->thread, &attributes, collect, collector);
     pthread_attr_destroy(&attributes);
-    collector->has_thread = error == 0;
     return error;
 }
 
@@ -81,9 +80,7 @@ static void ring(gwi_collector *collector) {
 void gwi_stop_collecting(gwi_collector *collector) {
     collector->is_to_stop = true;
     ring(collector);
-    if (collector->has_thread)
-        pthread_join(collector->thread, NULL);
-    collector->has_thread = false;
+    pthread_join(collector->thread, NULL);
 }
 
 void gwi_note_interruption(gwi_collector *collector, int signal) {

@@ -14,7 +14,6 @@ typedef struct gwi_collector {
     pid_t program;
     bool samples_descendants;
     pthread_t thread;
-    bool has_thread;
     atomic_bool is_to_stop;
     atomic_int interruption;
 } gwi_collector;
@@ -22,10 +21,12 @@ typedef struct gwi_collector {
 /* Returns errno or 0. */
 int gwi_open_collector(gwi_collector *collector, gwi_findings *findings, const gwi_orders *orders);
 
-/* Has it also keep what run/silence.h needs. `program` is the name that is about to be executed. */
+/* Has it also sample the processes that have no hook. `program` is the name that is about to be
+ * executed. */
 void gwi_add_sampling(gwi_collector *collector, const char *program);
 
-/* Between these two, only gwi_note_interruption may be called. The first returns errno or 0. */
+/* Between these two, only gwi_note_interruption may be called. The first returns errno or 0, and
+ * the second follows only a 0. */
 int gwi_start_collecting(gwi_collector *collector);
 void gwi_stop_collecting(gwi_collector *collector);
 

@@ -3,7 +3,7 @@
 #include "base/numbers.h"
 #include "base/wait_status.h"
 #include "error/record.h"
-#include "rules/launched.h"
+#include "error/text.h"
 #include "rules/rule.h"
 #include "run/demangle.h"
 #include "run/locate.h"

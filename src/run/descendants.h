@@ -21,7 +21,7 @@ void gwi_note_hook(pid_t pid, unsigned apis);
 void gwi_finish_sampling(pid_t program, int wait_status);
 
 /* After that, calls `visit` for each that could be looked at or was cut off, the latest first. Of a
- * long run, only the latest and those that may need a word are kept. */
+ * long run, only the latest and those that may still get a record are kept. */
 void gwi_visit_sightings(void (*visit)(gwi_sighting *it, void *data), void *data);
 
 #endif

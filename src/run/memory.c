@@ -1,7 +1,6 @@
 #include "run/memory.h"
 
 #include "base/numbers.h"
-#include "rules/rule.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -26,7 +26,8 @@ gw_status gwi_find_watcher(char path[PATH_MAX]) {
         return gwi_fix(gwi_fail(GW_CANNOT_WATCH, "%s cannot be read: %s", wanted, strerror(errno)),
                        "install gpuwhy again, or move its `bin` and `lib` folders together");
     if (strchr(path, ':'))
-        return gwi_fix(gwi_fail(GW_CANNOT_WATCH, "OPENCL_LAYERS cannot hold the colon in %s", path),
+        return gwi_fix(gwi_fail(GW_CANNOT_WATCH, "%s cannot hold the colon in %s",
+                                gwi_api(GW_API_OPENCL)->hook, path),
                        "move gpuwhy to a folder without a colon in its path");
     return gw_ok();
 }

@@ -1,7 +1,6 @@
 #include "run/suppress.h"
 
 #include "base/ascii.h"
-#include "error/text.h"
 #include "rules/rule.h"
 #include "run/line_file.h"
 

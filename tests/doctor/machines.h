@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "doctor/judge/verdict.h"
+#include "rules/rule.h"
 #include "rules/setup.h"
 #include "support/test.h"
 
@@ -86,7 +87,8 @@ static void bare_machine(void) {
     m.host.has_shm = true;
     m.host.shm_free = m.host.shm_total = 8 * GIB;
     no_cuda_driver();
-    m.opencl.start = gwi_no_opencl_loader("libOpenCL.so.1" ABSENT);
+    m.opencl.start = gwi_broke(GWI_RULE_OPENCL_NO_LOADER, "no OpenCL loader can be loaded: %s",
+                               "libOpenCL.so.1" ABSENT);
 }
 
 /* Driver 550 for CUDA 12.4, and one GPU. */

@@ -252,7 +252,8 @@ TEST(the_toolkit_is_held_against_the_driver_and_the_gpu) {
 
     workstation();
     toolkit(12040, true);
-    m.cuda.start = gwi_lacks_function(m.cuda.library, "cuDevicePrimaryCtxRelease_v2");
+    m.cuda.start = gwi_broke(GWI_RULE_LIBRARY_TOO_OLD, "%s lacks the function %s", m.cuda.library,
+                             "cuDevicePrimaryCtxRelease_v2");
     m.cuda.version = 10020;
     m.cuda.count = 0;
     assert_verdict("toolkit-newer-than-driver ?library-too-old");
@@ -338,7 +339,8 @@ TEST(another_vendors_gpu_needs_its_nodes) {
     card(GWI_PCI_AMD, "amdgpu");
     icd("libamdocl64.so", "", 0);
     GWI_KEEP(m.host.container, "Docker");
-    m.opencl.start = gwi_no_opencl_device("AMD");
+    m.opencl.start =
+        gwi_broke(GWI_RULE_OPENCL_NO_DEVICE, "no platform lists a device; there is: %s", "AMD");
     assert_verdict("container-without-gpu");
     assert_fix(FIRST, "/dev/kfd");
     GWI_KEEP(node("/dev/kfd", EACCES)->group, "992");

@@ -157,6 +157,11 @@ class NoPlatform(WithDoubles):
                 (vendors / "one.icd").write_text(f"{BUILT}/lib{driver}.so")
             self.assert_as_the_doctor(self.only(self.watch(PROGRAM, "1", env=env), rule), env)
 
+    def test_a_loader_that_passes_over_the_systems_drivers_is_named(self):
+        done = self.on("", PROGRAM, "1", loader="NONE", env={"OCL_ICD_VENDORS": ""})
+        why = self.only(done, "opencl-loader-misses-icd")["why"]
+        self.assertIn(f"the loader {BUILT}/NONE/libOpenCL.so.1 does not read", why)
+
     @unittest.skipIf(KERNEL < (6, 15), "the kernel does not tell how a script's child ended")
     def test_a_child_is_judged_by_its_own_environment(self):
         script = 'mkdir none; OCL_ICD_VENDORS=none "$0" 1 seen; exit 1'

@@ -90,7 +90,8 @@ static void add_devices(cl_platform_id platform, gwi_listings *found, gw_status 
 
 gw_status gwi_opencl_discover(gwi_listings *found) {
     if (!gwi_load(&gwi_opencl_library, "libOpenCL.so.1"))
-        return gwi_no_opencl_loader(dlerror());
+        return gwi_broke(GWI_RULE_OPENCL_NO_LOADER, "no OpenCL loader can be loaded: %s",
+                         dlerror());
     GWI_TRY(gwi_require_symbols(&gwi_opencl_library, GWI_COUNT_ROWS(GWI_OPENCL_FUNCTIONS)));
 
     cl_platform_id platforms[MOST_PLATFORMS];
@@ -113,7 +114,9 @@ gw_status gwi_opencl_discover(gwi_listings *found) {
     gwi_finish(&text);
     if (found->count > 0)
         return gw_ok();
-    return gw_failed(first_failure) ? first_failure : gwi_no_opencl_device(names);
+    return gw_failed(first_failure) ? first_failure
+                                    : gwi_broke(GWI_RULE_OPENCL_NO_DEVICE,
+                                                "no platform lists a device; there is: %s", names);
 }
 
 static gw_status device_of_queue(cl_context context, cl_command_queue queue, cl_device_id *device) {

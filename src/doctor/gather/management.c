@@ -1,5 +1,4 @@
 /* Asks NVML for each GPU's memory, its holders and its modes. Any answer may be "not supported". */
-#include "base/files.h"
 #include "doctor/gather/gather.h"
 #include "doctor/gather/probe.h"
 
