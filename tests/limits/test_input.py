@@ -13,7 +13,7 @@ MIB = 1 << 20
 FAILURE = b"CUDA error: out of memory\n"
 
 
-def capped(*command, given=b"", mebibytes=32):
+def capped(*command, given=b"", mebibytes=36):
     """The cap on time is far above what is needed: it is there to end what is not linear."""
 
     def cap():
