@@ -8,6 +8,9 @@ command_test(catalog.tables_are_current PLAIN
 command_test(catalog.data PLAIN COMMAND Python3::Interpreter ${here}/test_data.py)
 command_test(catalog.calls PLAIN COMMAND Python3::Interpreter ${here}/test_calls.py)
 command_test(catalog.rules PLAIN COMMAND Python3::Interpreter ${here}/test_rules.py)
+command_test(catalog.extending PLAIN NEEDS vendor::opencl POCL_ICD GPUWHY_OPENCL
+             COMMAND Python3::Interpreter ${here}/test_extending.py
+             ENV CMAKE=${CMAKE_COMMAND} CC=${CMAKE_C_COMPILER} OCL_ICD_VENDORS=${POCL_ICD})
 command_test(catalog.new_codes PLAIN COMMAND Python3::Interpreter ${here}/test_new_codes.py)
 
 # holds_installed(API VENDOR [FLAG...]): the API's headers and libraries have no code that the

@@ -168,6 +168,8 @@ class Fences(Pages):
     def test_an_example_of_data_is_in_the_catalogue(self):
         files = [path.read_text() for path in ROOT.glob("catalog/**/*.toml")]
         for block in (block for block in BLOCKS if block.language == "toml"):
+            if block.text.startswith("# Add to"):  # test_extending.py does so
+                continue
             start = block.text.splitlines()[0].strip()
             found = any(fits(text, f"...{block.text}...") for text in files if start in text)
             self.assertTrue(found, block)
