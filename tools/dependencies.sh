@@ -38,7 +38,7 @@ need_packages() {
 
 # Unpacks them into .deps/arm64. apt gets lists of its own, so the system gains no architecture.
 need_arm_libraries() {
-    [ ! -d .deps/arm64 ] || return 0
+    [ "$(cat .deps/arm64/packages 2>/dev/null)" != "$*" ] || return 0
     local work=$PWD/.deps/arm64.partial file
     local apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64
         -o "APT::Sandbox::User=$(id -un)" -o Acquire::Retries=3 -o "Dir::Cache=$work"
@@ -52,6 +52,8 @@ need_arm_libraries() {
     for file in "$work"/*.deb; do
         dpkg-deb --extract "$file" "$work/root"
     done
+    echo "$*" >"$work/root/packages"
+    rm -rf .deps/arm64
     mv "$work/root" .deps/arm64
     rm -rf "$work"
 }

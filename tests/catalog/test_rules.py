@@ -12,6 +12,7 @@ sys.path.insert(0, str(ROOT / "tools"))
 import catalog  # noqa: E402
 import rules  # noqa: E402
 
+SUFFIXES = ("c", "cpp", "cu", "py")
 ENTRIES = catalog.read_entries()
 BY_NAME = {entry.name: entry for entry in ENTRIES}
 RULES = rules.read_rules(ENTRIES)
@@ -37,7 +38,7 @@ class EachRule(unittest.TestCase):
         self.assertEqual(unused, [])
 
     def test_is_named_by_a_test(self):
-        named = found(r'"([a-z][a-z0-9-]*)"', "tests/**/*.c", "tests/**/*.cpp", "tests/**/*.py")
+        named = found(r'"([a-z][a-z0-9-]*)"', *(f"tests/**/*.{it}" for it in SUFFIXES))
         self.assertEqual([it.name for it in RULES if it.name not in named | SPELLED], [])
 
     def test_has_a_heading_on_the_reference_page(self):
