@@ -13,8 +13,8 @@ set(CPACK_VERBATIM_VARIABLES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# These are loaded at run time, so dpkg-shlibdeps does not see them.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libpcre2-8-0, libstdc++6, zlib1g")
+# It is loaded at run time, to demangle names, so dpkg-shlibdeps does not see it.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS libstdc++6)
 # Only the static library needs it.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS libjansson-dev)
 set(control ${PROJECT_BINARY_DIR}/debian)
