@@ -1,11 +1,11 @@
 """Reads and checks catalog/logs/, and writes it as the C tables of src/match."""
 
 import re
-import tomllib
 from collections.abc import Iterable
 from typing import Any
 
-from catalog import APIS, CATALOG, CLASSES, MAX_FIX, CatalogError, Entry
+from catalog import APIS, CATALOG, CLASSES, MAX_FIX, CatalogError, Entry, read_toml
+from pcre2 import check_pattern
 from rules import Rule
 from sieve_lanes import with_lanes
 
@@ -25,24 +25,37 @@ KEYS = {
     "time": {"match"},
     "framework": {"name", "match", "fix"},
 }  # fmt: skip
+OTHER_TABLES = ("cues", "phrases", "words", "abbreviations", "parts", "shapes", "echoes", "minor")
 
 Table = dict[str, Any]
+
+
+def check_row(kind: str, row: Table) -> None:
+    name = f"the {kind} `{row.get('example') or row.get('match')}`"
+    if unknown := set(row) - KEYS[kind]:
+        raise CatalogError(f"{name} has {sorted(unknown)}, and may have {sorted(KEYS[kind])}")
+    needed = {"match", "example"} & KEYS[kind] | ({"keys"} if kind == "spelling" else set())
+    if missing := needed - set(row):
+        raise CatalogError(f"{name} lacks {sorted(missing)}")
+    for key in sorted({"match", "example", "status", "rule"} & set(row)):
+        if not isinstance(row[key], str):
+            raise CatalogError(f"{name}: `{key}` is one text in quotes")
+    keys = row.get("keys", [])
+    if not isinstance(keys, list) or any(key != str(key).lower() for key in keys):
+        raise CatalogError(f'{name}: `keys` is a list in lower case, such as ["out of memory"]')
 
 
 def read_patterns() -> Table:
     """Return the tables of all the files, joined."""
     data: Table = {}
     for path in sorted((CATALOG / "logs").glob("*.toml")):
-        try:
-            data |= tomllib.loads(path.read_text(encoding="utf-8"))
-        except tomllib.TOMLDecodeError as error:
-            raise CatalogError(f"catalog/logs/{path.name}: {error}") from error
-    for kind, allowed in KEYS.items():
-        for table in data[kind]:
-            if set(table) - allowed or {"match", "example"} & allowed - set(table):
-                raise CatalogError(f"a {kind} has the keys {sorted(allowed)}, not {sorted(table)}")
-            if any(key != key.lower() for key in table.get("keys", ())):
-                raise CatalogError(f"keys are in lower case: {table['keys']}")
+        tables = read_toml(path)
+        if wrong := set(tables) - {*KEYS, *OTHER_TABLES} or set(tables) & set(data):
+            raise CatalogError(f"logs/{path.name}: {sorted(wrong)} is misspelt, or in a wrong file")
+        data |= tables
+    for kind in KEYS:
+        for row in data[kind]:
+            check_row(kind, row)
     if any(len(names) > MAX_MATCHES for names in data["abbreviations"].values()):
         raise CatalogError(f"an abbreviation stands for at most {MAX_MATCHES} statuses")
     for cues in data["cues"].values():
@@ -62,6 +75,13 @@ def listed(texts: Iterable[str]) -> str:
 
 def squeezed(text: str) -> str:
     return re.sub("[^a-z0-9]", "", text.lower())
+
+
+def has_cue(line: str, cue: str) -> bool:
+    marks = {"^": "[A-Z]", "#": "[0-9]", "?": "."}
+    either_case = {} if "^" in cue else {it: f"[{it}{it.upper()}]" for it in cue if it.islower()}
+    pattern = "".join((marks | either_case).get(it, re.escape(it)) for it in cue)
+    return re.search(pattern, line, re.DOTALL) is not None
 
 
 def phrase_sizes(entries: list[Entry]) -> str:
@@ -91,7 +111,9 @@ class Writer:
 
     def pattern(self, table: Table) -> str:
         keys = listed(table["keys"]) if "keys" in table else "NULL"
-        return f"{{{keys}, {quoted(self.expanded(table['match']))}, NULL}}"
+        regex = self.expanded(table["match"])
+        check_pattern(regex)
+        return f"{{{keys}, {quoted(regex)}, NULL, 0}}"
 
     def status(self, name: str) -> str:
         if name not in self.entries:
@@ -107,6 +129,21 @@ class Writer:
         for spelling in self.data["spelling"]:
             texts += spelling["keys"] + spelling.get("anchors", [])
         return sorted({text[:ANCHOR_BYTES].lower() for text in texts if len(text) >= ANCHOR_BYTES})
+
+    def is_read(self, line: str) -> bool:
+        """Whether the line passes src/scan/input/sieve.c."""
+        cues = self.data["cues"].values()
+        return any(anchor in line.lower() for anchor in self.anchors()) or all(
+            any(has_cue(f"\n{line}\n", cue) for cue in kind) for kind in cues
+        )
+
+    def check_that_examples_are_read(self) -> None:
+        for example in (spelling["example"] for spelling in self.data["spelling"]):
+            if not self.is_read(example):
+                raise CatalogError(
+                    f"scan would skip `{example}`, which has no word of both a GPU and a failure. "
+                    f"Give its spelling a key or an anchor of at least {ANCHOR_BYTES} bytes"
+                )
 
     def rule_of(self, spelling: Table) -> Rule | None:
         if "fix" in spelling and "meaning" not in spelling:
@@ -147,6 +184,7 @@ class Writer:
                 yield f"{{{quoted(framework['name'])}, {quoted(name)}, {quoted(fix)}}}"
 
     def text(self) -> str:
+        self.check_that_examples_are_read()
         data, frameworks = self.data, self.data["framework"]
         arrays: dict[str, Iterable[str]] = {
             "const char *const gwi_trouble_cues": map(quoted, with_lanes(data["cues"]["trouble"])),

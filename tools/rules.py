@@ -25,7 +25,7 @@ class Rule:
 
 def make_rule(name: str, subject: str, row: dict[str, Any], entries: dict[str, Entry]) -> Rule:
     named = row.get("status", [])
-    named = [named] if isinstance(named, str) else named
+    named = [named] if not isinstance(named, list) else named
     meaning, fix = row.get("meaning", ""), row.get("fix", "")
     demands = {
         "its name must be lower-case words with hyphens": bool(

@@ -8,9 +8,12 @@ from rules import Rule
 HEAD = """<!-- Generated from catalog/ by `./dev generate`. Do not edit. -->
 # Rules
 
-A status says what kind of failure it is. A rule names the particular cause, and stands in a record's
-`rule` field. Scripts and suppressions can rely on these names. `gpuwhy explain RULE` prints the same
-text as this page. A real record also has the names and numbers of your failure, and often a more exact fix.
+A status says what kind of failure it is. A rule names the particular cause, and stands in a
+record's `rule` field. Scripts and suppressions can rely on these names. `gpuwhy explain RULE`
+prints the same text as this page.
+
+A real record also has the names and numbers of your failure, and often a more exact fix.
+A call that the driver refuses keeps the driver's status, even if that is not listed here.
 
 """
 

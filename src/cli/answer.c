@@ -86,6 +86,9 @@ void cli_print_answer(const gwi_answer *answer, const gwi_suspect *root, bool as
         printf("The text names no API that gpuwhy knows, and other software prints these words "
                "too.\n%s",
                found->count > 1 ? "" : "\n");
+    if (!as_json && answer->is_guess)
+        printf("The text gives no status, so this is only the likeliest one.\n%s",
+               found->count > 1 ? "" : "\n");
     if (!as_json && found->count > 1)
         printf("%zu statuses fit, likeliest first.\n\n", found->count);
     for (size_t i = 0; i < found->count; i++) {
@@ -107,7 +110,9 @@ void cli_print_answer(const gwi_answer *answer, const gwi_suspect *root, bool as
 void cli_print_miss(const gwi_answer *answer, bool has_api, const char *query) {
     gw_api api;
     if (gw_api_by_name(query, &api)) {
-        fprintf(stderr, "gpuwhy: that is an API. Put a status after it, or run `gpuwhy list %s`.\n",
+        fprintf(stderr,
+                "gpuwhy: that is an API. Put a status after it, or `-` to read standard input, or "
+                "run `gpuwhy list %s`.\n",
                 gw_api_name(api));
         return;
     }

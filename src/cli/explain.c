@@ -1,5 +1,6 @@
 /* A number, a name or a message is looked up. Any other text is a log, however short, and gets the
  * root cause that a scan of it finds. Only where that finds nothing is a line taken on trust. */
+#include "base/numbers.h"
 #include "cli/answer.h"
 #include "cli/cli.h"
 #include "error/text.h"
@@ -13,6 +14,10 @@
 
 #define GIVE_A_QUERY                                                                               \
     "give a number, a name or a message to explain; for a log, put `scan` before its name"
+
+enum {
+    LONGEST_QUOTED = 80 /* bytes. The start of a longer log is only its banner */
+};
 
 typedef struct request {
     bool json;
@@ -158,16 +163,49 @@ static void look_up_root(const gwi_suspect *root, const gw_api *only, gwi_answer
         *answer = (gwi_answer){.found = {1, {entry}}};
 }
 
+/* Where a scan finds nothing, the last line may still be the error, as in "error -1001". It counts
+ * only if other software is unlikely to print it, unlike "exit code 1" or "out of memory". */
+static bool look_up_last_line(const char *text, const gw_api *only, gwi_answer *answer) {
+    const char *line = text + strlen(text);
+    while (line > text && strchr(" \t\r\n", line[-1]))
+        line--;
+    while (line > text && !strchr("\r\n", line[-1]))
+        line--;
+    if (strlen(line) > GWI_MAX_QUERY)
+        return false;
+    gwi_look_up(line, only, answer);
+    const gw_entry *entry = answer->found.count ? answer->found.entry[0] : NULL;
+    if (!entry || !entry->failure)
+        return false;
+    if (answer->by_number)
+        return entry->code < GWI_LAST_SHARED_ERRNO || (answer->clues.named && answer->is_line);
+    return answer->is_line && (!answer->by_common_words || entry->asynchronous ||
+                               (answer->clues.has_number && answer->clues.number == entry->code));
+}
+
+static void say_that_nothing_was_found(const char *text) {
+    fputs("gpuwhy: no GPU failure was found in ", stderr);
+    if (strlen(text) <= LONGEST_QUOTED) {
+        fputc('"', stderr);
+        cli_print_visible(stderr, text);
+        fputc('"', stderr);
+    } else {
+        fputs("this text", stderr);
+    }
+    fputs(". If one of its lines reports one, give that line alone.\n", stderr);
+}
+
 static int answer_text(request *asked, const char *text) {
     gwi_answer answer = {.is_line = true};
     char name[GWI_MAX_QUERY + 1] = "";
-    bool is_query = asked->text.length <= GWI_MAX_QUERY && asked->text.length == strlen(typed);
+    bool is_whole = asked->text.length == strlen(typed);
+    bool is_query = is_whole && asked->text.length <= GWI_MAX_QUERY;
     if (is_query) {
         gwi_look_up(text, asked->only, &answer);
         gwi_clean(text, name, sizeof name);
     }
     /* A rule's exact name outranks a status's short one, unless an API asks for the status. */
-    const gwi_rule_row *rule = gwi_find_rule(name);
+    const gwi_rule_row *rule = gwi_find_rule(name + (strncmp(name, "rule ", 5) == 0 ? 5 : 0));
     if (rule && !(asked->only && answer.found.count > 0 && !answer.is_line)) {
         cli_print_rule(rule, asked->json);
         return CLI_DONE;
@@ -176,10 +214,9 @@ static int answer_text(request *asked, const char *text) {
     const gwi_suspect *root = answer.is_line ? root_of(asked, text) : NULL;
     if (root) {
         look_up_root(root, asked->only, &answer);
-    } else if (answer.is_line && (!is_query || has_several_lines(text))) {
-        fputs("gpuwhy: no GPU failure was found in \"", stderr);
-        cli_print_visible(stderr, text);
-        fputs("\". If one of its lines reports one, give that line alone.\n", stderr);
+    } else if (answer.is_line && (!is_query || has_several_lines(text)) &&
+               !(is_whole && look_up_last_line(text, asked->only, &answer))) {
+        say_that_nothing_was_found(text);
         return CLI_NOT_FOUND;
     }
     if (answer.found.count + answer.renumbered.count == 0) {
@@ -187,6 +224,10 @@ static int answer_text(request *asked, const char *text) {
         return CLI_NOT_FOUND;
     }
     cli_print_answer(&answer, root, asked->json);
+    size_t others = root ? gwi_scan_suspects(asked->scan)->count - 1 : 0;
+    if (others > 0 && !asked->json)
+        printf("\nThe text has %zu more failure%s. `gpuwhy scan -` shows all of them.\n", others,
+               gwi_plural(others));
     return CLI_DONE;
 }
 

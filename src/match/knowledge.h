@@ -62,7 +62,8 @@ extern const char *const gwi_words_before[],
 extern gwi_pattern gwi_shape_prefix, gwi_shape_path, gwi_shape_trouble, gwi_shape_firm,
     gwi_shape_returns, gwi_shape_goes_on, gwi_shape_call, gwi_shape_hint, gwi_shape_hip_hint,
     gwi_shape_gpu_thing, gwi_shape_headline, gwi_shape_field, gwi_shape_place, gwi_shape_fact,
-    gwi_shape_seen, gwi_shape_name_then_text, gwi_shape_last_zero, gwi_shape_glued_number;
+    gwi_shape_seen, gwi_shape_name_then_text, gwi_shape_last_zero, gwi_shape_glued_number,
+    gwi_shape_question;
 
 bool gwi_is_one_of(const char *word, const char *const *words);
 

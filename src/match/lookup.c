@@ -5,6 +5,8 @@
 #include "catalog/apis.h"
 #include "match/words.h"
 
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -96,6 +98,15 @@ static size_t is_whole_query(const gwi_phrase *phrase, const request *asked) {
     return phrase->kind == GWI_FULL_NAME && gwi_same_but_case(phrase->source, asked->text) ? 2 : 1;
 }
 
+/* "CL_OUT_OF_RESOURCES = -5", which in a log would be a line of source. */
+static size_t is_name_and_its_number(const gwi_phrase *phrase, const request *asked) {
+    char numbered[GWI_MAX_PHRASE + 24];
+    snprintf(numbered, sizeof numbered, "%s%lld", phrase->letters, llabs(phrase->entry->code));
+    if (phrase->kind != GWI_FULL_NAME || strcmp(numbered, asked->letters) != 0)
+        return 0;
+    return strstr(asked->text, phrase->source) ? 2 : 1;
+}
+
 /* "no kernel image" of a message, or "work group" of a name. */
 static size_t holds_query(const gwi_phrase *phrase, const request *asked) {
     char words[2 * GWI_MAX_PHRASE];
@@ -182,6 +193,13 @@ static bool has_its_number(const gwi_clues *clues, const gw_entry *entry) {
            (entry->code == clues->number || (entry->old_code && entry->old_code == clues->number));
 }
 
+/* CUDA's driver and runtime give one failure the same number. NULL for any other status. */
+static const gw_entry *twin_of(const gw_entry *entry) {
+    if (!entry || !gwi_is_in(GWI_CUDA_APIS, entry))
+        return NULL;
+    return gw_entry_by_code(entry->api == GW_API_CUDA ? GW_API_CUDART : GW_API_CUDA, entry->code);
+}
+
 /* The reader's status, then those that the same words or the same number could mean. */
 static void add_reading(const request *asked, const gwi_reading *reading, const gw_entry *entry) {
     gwi_answer *answer = asked->answer;
@@ -189,6 +207,7 @@ static void add_reading(const request *asked, const gwi_reading *reading, const 
     const gwi_phrase *phrase = reading->phrase;
     add(asked, &answer->found, entry, NULL);
     answer->rule = reading->rule;
+    answer->is_guess = reading->evidence == GWI_BY_GUESS;
     if (reading->rule || (phrase && phrase->kind == GWI_FULL_NAME))
         return;
     if (phrase) {
@@ -203,11 +222,8 @@ static void add_reading(const request *asked, const gwi_reading *reading, const 
         add_number(asked, gwi_is_xid(clues) ? clues->nearest : asked->named, entry);
         if (answer->found.count == 1 && holds(&answer->renumbered, entry))
             answer->found.count = 0;
-    } else if (gwi_is_in(GWI_CUDA_APIS, entry)) {
-        const gw_entry *twin =
-            gw_entry_by_code(entry->api == GW_API_CUDA ? GW_API_CUDART : GW_API_CUDA, entry->code);
-        if (twin && gwi_is_in(clues->named, twin))
-            add(asked, &answer->found, twin, entry);
+    } else if (twin_of(entry) && gwi_is_in(clues->named, twin_of(entry))) {
+        add(asked, &answer->found, twin_of(entry), entry);
     }
 }
 
@@ -223,6 +239,9 @@ static void look_up_line(const request *asked) {
                                   reading.phrase->kind != GWI_FULL_NAME &&
                                   !gwi_is_long_message(reading.phrase);
     }
+    const gw_entry *twin = twin_of(entry);
+    if (twin && gwi_is_in(only, twin))
+        entry = twin;
     /* A part of a message is as good as the whole, unless the reader found something else in it. */
     if (add_best(is_message_with_query, asked, asked->allowed, &answer->found) &&
         (!entry || entry == answer->found.entry[0]))
@@ -234,6 +253,7 @@ static void look_up_line(const request *asked) {
         add(asked, &answer->near, entry, NULL);
     else if (reading.has_lookalike)
         (void)(add_best(is_success_at_end, asked, asked->named, &answer->found) ||
+               add_best(is_name_and_its_number, asked, asked->allowed, &answer->found) ||
                add_best(is_mentioned, asked, asked->named, &answer->near));
     else if (answer->clues.has_number)
         suggest_number(asked);
@@ -274,6 +294,10 @@ void gwi_look_up(const char *query, const gw_api *only, gwi_answer *answer) {
     size_t indent = strspn(query, " ");
     asked.text = (char *)memset(asked.line, ' ', indent) + indent;
     gwi_clean(query, asked.text, GWI_MAX_QUERY + 1 - indent);
+    if (strchr(asked.text, ' ') && gwi_match(&gwi_shape_question, asked.text)) {
+        const char *subject = asked.text + gwi_matched().length;
+        memmove(asked.text, subject, strlen(subject) + 1);
+    }
     unglue_number(asked.text, GWI_MAX_QUERY - indent);
     *answer = (gwi_answer){.clues = gwi_read_clues(asked.text)};
     if (only)

@@ -24,6 +24,7 @@ typedef struct gwi_answer {
     bool is_line;         /* the query is more than a number, a name or a message */
     bool by_number;       /* the answer rests on clues.number alone */
     bool by_common_words; /* or on a short message, which any program may print, and no API */
+    bool is_guess;        /* or on how the failed call usually fails */
 } gwi_answer;
 
 /* The query has at most GWI_MAX_QUERY bytes. Unless `only` is NULL, what other APIs have is merely

@@ -7,6 +7,8 @@
 
 enum {
     MAX_GROUPS = 16,
+    /* Making machine code costs more than it saves on a few lines, which is all `explain` has. */
+    BYTES_BEFORE_JIT = 1024,
     NAME_OFFSET = 2 /* a row of the table of names starts with its group's number */
 };
 
@@ -36,8 +38,6 @@ static bool compile(gwi_pattern *pattern) {
     if (latest.data)
         pattern->compiled = pcre2_compile((PCRE2_SPTR)pattern->regex, PCRE2_ZERO_TERMINATED,
                                           PCRE2_CASELESS, &error, &offset, NULL);
-    if (pattern->compiled) /* where no code may be generated, the interpreter serves */
-        (void)pcre2_jit_compile(pattern->compiled, PCRE2_JIT_COMPLETE);
     failed |= !pattern->compiled;
     return pattern->compiled != NULL;
 }
@@ -45,6 +45,11 @@ static bool compile(gwi_pattern *pattern) {
 bool gwi_match_in(gwi_pattern *pattern, const char *text, size_t length, size_t from) {
     if (!pattern->compiled && !compile(pattern))
         return false;
+    if (pattern->bytes_read < BYTES_BEFORE_JIT) {
+        pattern->bytes_read += length;
+        if (pattern->bytes_read >= BYTES_BEFORE_JIT) /* if this fails, the interpreter goes on */
+            (void)pcre2_jit_compile(pattern->compiled, PCRE2_JIT_COMPLETE);
+    }
     latest.code = pattern->compiled;
     latest.text = text;
     return pcre2_match(latest.code, (PCRE2_SPTR)text, length, from, 0, latest.data, NULL) > 0;

@@ -10,7 +10,8 @@
 typedef struct gwi_pattern {
     const char *const *keys; /* if not NULL, a match needs one of these in the text, in any case */
     const char *regex;
-    void *compiled; /* at its first use */
+    void *compiled;    /* at its first use */
+    size_t bytes_read; /* counted until it has machine code */
 } gwi_pattern;
 
 /* Whether a pattern could not be compiled, so that a failure may have been missed. */

@@ -46,8 +46,9 @@ static gwi_phrase *learn(const gw_entry *entry, const char *source, const char *
     *it = (gwi_phrase){.entry = entry, .source = source, .letters = letters, .kind = kind};
     it->words = gwi_count_words(words);
     it->hash = gwi_hash(GWI_HASH_START, letters, length);
-    for (const char *const *part = gwi_telling_phrases; *part && it->words > 2; part++)
-        it->telling |= kind != GWI_FULL_NAME && strstr(letters, *part);
+    bool may_tell = kind != GWI_FULL_NAME && it->words > 2;
+    for (const char *const *part = gwi_telling_phrases; *part && may_tell && !it->telling; part++)
+        it->telling = strstr(letters, *part);
     bool after_error = kind == GWI_SHORT_NAME && strncmp(letters, "error", 5) == 0;
     it->everyday = gwi_is_one_of(after_error ? letters + 5 : letters, gwi_everyday_phrases);
 

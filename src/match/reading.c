@@ -7,9 +7,8 @@
 #include <string.h>
 
 enum {
-    LAST_SHARED_ERRNO = -29, /* OpenCL's codes down to here are as likely to be errno's */
-    LAST_LIKELY_COUNT = 9,   /* "CUDA copy failed 2" may count something; "failed 46" hardly does */
-    SHORT_LINE = 80,         /* in a longer one, an API and a word of trouble may be unrelated */
+    LAST_LIKELY_COUNT = 9, /* "CUDA copy failed 2" may count something; "failed 46" hardly does */
+    SHORT_LINE = 80,       /* in a longer one, an API and a word of trouble may be unrelated */
     /* Less than gwi_unlikeliness adds for a rare status. So "CUDA error 6" is the launch timeout
      * that had this number before CUDA 10.1, and not today's rare status of the profiler. */
     DOUBT_OF_AN_OLD_NUMBER = 50
@@ -80,7 +79,7 @@ static const gw_entry *read_number_without_api(const gwi_line *it) {
     if (only_label || (clues->labelled && clues->number > 0 && it->firm))
         return entry_of_number(apis, clues->number);
     const gw_entry *entry = it->trouble ? entry_of_number(apis, clues->negative) : NULL;
-    return entry && ((clues->labelled && clues->negative < LAST_SHARED_ERRNO) ||
+    return entry && ((clues->labelled && clues->negative < GWI_LAST_SHARED_ERRNO) ||
                      (entry->common && gwi_match(&gwi_shape_gpu_thing, it->prose)))
                ? entry
                : NULL;

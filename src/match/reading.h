@@ -8,7 +8,8 @@
 #include "match/phrases.h"
 
 enum {
-    GWI_UNKNOWN_ERROR = 999 /* in CUDA, HIP and NVML */
+    GWI_UNKNOWN_ERROR = 999,    /* in CUDA, HIP and NVML */
+    GWI_LAST_SHARED_ERRNO = -29 /* OpenCL's codes down to here are as likely to be errno's */
 };
 
 /* From the weakest to the strongest. Words outrank a number, since vendors have renumbered. */

@@ -154,8 +154,10 @@ static choice choose_status(const gwi_line *it, const gwi_phrase_match *match) {
     gwi_api_set nearest = 0, known = it->clues.named | it->implied | it->hinted;
     for (const gwi_phrase *phrase = match->phrases; phrase; phrase = phrase->next) {
         bool is_name = phrase->kind == GWI_FULL_NAME && is_one_word(it, match);
-        /* Schedulers print "JobFailed" and the like, and mean no status of gpuwhy's. */
-        bool only_on_trust = phrase->entry->code == 0 || phrase->entry->api == GW_API_JOB;
+        /* Schedulers print "JOB_FAILED" too. Only gpuwhy's own records add "(job 3)". */
+        bool may_be_a_schedulers =
+            phrase->entry->api == GW_API_JOB && strncmp(it->lower + match->end, " (job ", 6) != 0;
+        bool only_on_trust = phrase->entry->code == 0 || may_be_a_schedulers;
         if ((only_on_trust && !it->trusted) ||
             (is_name ? it->prose[match->end] == '_' : !is_meant(it, match, phrase)))
             continue;

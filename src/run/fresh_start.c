@@ -6,6 +6,7 @@
 #include "doctor/gather/probe.h"
 #include "doctor/judge/machine_queries.h"
 #include "doctor/judge/verdict.h"
+#include "error/amend.h"
 #include "rules/rule.h"
 #include "rules/setup.h"
 #include "run/icd_visits.h"
@@ -136,6 +137,8 @@ static gw_status start_each_icd(request *it) {
     GWI_KEEP(machine.opencl.library, it->library);
     machine.opencl.start = gwi_no_opencl_platform(getenv("OCL_ICD_VENDORS"));
     gw_status reason = ask(gwi_judge_opencl_start);
+    if (gwi_has_rule(reason, GWI_RULE_OPENCL_ICD_BROKEN)) /* this is what the program was told */
+        reason = gwi_recode(reason, GW_API_OPENCL, GWI_CL_PLATFORM_NOT_FOUND_KHR);
     /* What is wrong in a folder that the loader has passed over is no cause. */
     bool was_passed_over = !it->loader_reads_icds && !*icds->setting && icds->place_exists;
     return was_passed_over && !gwi_has_rule(reason, GWI_RULE_OPENCL_LOADER_MISSES_ICD) ? gw_ok()

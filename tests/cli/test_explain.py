@@ -177,6 +177,26 @@ class Pasted(unittest.TestCase):
             self.assertEqual(self.piped(query + "\r\n"), records("explain", "--json", query))
         self.assertEqual(self.piped("700\n", "hip", "-"), records("--json", "hip", "700"))
 
+    def test_the_last_line_counts_if_other_software_is_unlikely_to_print_it(self):
+        for last, name in (
+            ("error -1001", "CL_PLATFORM_NOT_FOUND_KHR"),
+            ("error -54", "CL_INVALID_WORK_GROUP_SIZE"),
+            ("RuntimeError: misaligned address", "cudaErrorMisalignedAddress"),
+            ("Error 802: system not yet initialized", "cudaErrorSystemNotReady"),
+        ):
+            found = records("explain", "--json", f"Using device 0\r\n{last}\r\n\r\n")
+            self.assertEqual(found[0]["name"], name)
+        for last in ("700", "Error 2", "error -1", "malloc: out of memory", "invalid argument"):
+            self.assertEqual(run("explain", input=f"Starting\n{last}\n").returncode, 1, last)
+
+    def test_further_failures_are_counted(self):
+        text = f"{TRACEBACK}NVRM: Xid (PCI:0000:01:00): 79, pid=1\n"
+        self.assertIn("has 1 more failure.", output("explain", text))
+        self.assertNotIn("more failure", output("explain", TRACEBACK))
+
+    def test_a_rule_may_be_copied_from_a_summary(self):
+        self.assertEqual(records("explain", "--json", "rule overlap")[0]["rule"], "overlap")
+
     def test_a_log_without_a_failure_gets_no_answer(self):
         for text in ("step 1: error 2\nstep 2: error 1\n", "x" * 100_000):
             done = run("explain", input=text)

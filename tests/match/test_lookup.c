@@ -70,6 +70,35 @@ TEST(a_former_number_is_recognised) {
     assert_finds("cudaMemcpy failed, error=11: invalid argument", "cudart 1");
 }
 
+TEST(a_count_or_a_line_number_after_a_failed_allocation_is_no_status) {
+    const char *lines[] = {"cudaMalloc failed 3 times", "cudaMalloc failed at blur.cu: 12"};
+    for (size_t i = 0; i < COUNT_OF(lines); i++) {
+        assert_finds(lines[i], "cudart 2");
+        assert_true(ask(lines[i], NULL)->is_guess);
+    }
+    assert_false(ask("cudaMalloc failed: 2", NULL)->is_guess);
+}
+
+TEST(the_api_that_is_asked_for_chooses_between_driver_and_runtime) {
+    assert_finds_in(GW_API_CUDA, "CUDA error: out of memory", "cuda 2");
+    assert_finds_in(GW_API_CUDA, "CUDA error: an illegal memory access was encountered",
+                    "cuda 700");
+    assert_finds_in(GW_API_CUDART, "cuMemAlloc failed: out of memory", "cudart 2");
+    assert_finds_in(GW_API_OPENCL, "CUDA error: device-side assert triggered", "");
+}
+
+TEST(a_name_may_be_followed_by_its_number) {
+    assert_finds("VK_ERROR_DEVICE_LOST = -4", "vulkan -4");
+    assert_finds("CL_OUT_OF_RESOURCES = -5,", "opencl -5");
+    assert_finds("cudaErrorIllegalAddress = 700", "cudart 700");
+}
+
+TEST(a_question_is_about_what_follows_it) {
+    assert_finds("how to fix CL_OUT_OF_RESOURCES", "opencl -5");
+    assert_finds("What is cudaErrorIllegalAddress", "cudart 700");
+    assert_finds("How do I solve CUDA out of memory", "cudart 2, cuda 2");
+}
+
 TEST(a_name_needs_neither_its_case_nor_its_prefix) {
     assert_finds("invalid_work_group_size", "opencl -54");
     assert_finds("Invalid Work Group Size", "opencl -54");
@@ -334,6 +363,10 @@ int main(void) {
         cmocka_unit_test(a_number_may_be_hex_or_a_negative_printed_as_unsigned),
         cmocka_unit_test(a_number_out_of_range_does_not_wrap_round_to_a_status),
         cmocka_unit_test(a_former_number_is_recognised),
+        cmocka_unit_test(a_count_or_a_line_number_after_a_failed_allocation_is_no_status),
+        cmocka_unit_test(the_api_that_is_asked_for_chooses_between_driver_and_runtime),
+        cmocka_unit_test(a_name_may_be_followed_by_its_number),
+        cmocka_unit_test(a_question_is_about_what_follows_it),
         cmocka_unit_test(a_name_needs_neither_its_case_nor_its_prefix),
         cmocka_unit_test(the_word_cuda_stands_for_the_runtime_then_the_driver),
         cmocka_unit_test(a_function_tells_the_api),

@@ -6,7 +6,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tools"))
 from catalog import CatalogError, read_entries
-from log_patterns import Writer
+from log_patterns import Writer, check_row
 from rules import read_rules
 
 ENTRIES = read_entries()
@@ -24,6 +24,7 @@ class Rows(unittest.TestCase):
 
     def test_each_mistake_is_named(self):
         for keys, words in (
+            ({"status": "cudaErrorAssert", "match": "pool (is"}, "missing closing parenthesis"),
             ({"rule": "brand-new"}, "give it a meaning and a fix"),
             ({"status": "JOB_PROCESS_KILLED"}, "needs a rule"),
             ({"rule": "collective-timeout", "fix": "wait"}, "needs a rule and a meaning"),
@@ -31,6 +32,22 @@ class Rows(unittest.TestCase):
         ):
             with self.subTest(keys), self.assertRaisesRegex(CatalogError, words):
                 row(**keys)
+
+    def test_a_row_of_the_wrong_shape_is_named(self):
+        good = {"example": "x", "keys": ["x"], "match": "x"}
+        for wrong, words in (
+            ({"example": "x", "match": "x"}, r"`x` lacks \['keys'\]"),
+            (good | {"keys": "x"}, "a list in lower case"),
+            (good | {"keys": ["X"]}, "a list in lower case"),
+            (good | {"status": 2}, "`status` is one text"),
+            (good | {"stauts": "x"}, "stauts"),
+        ):
+            with self.subTest(wrong), self.assertRaisesRegex(CatalogError, words):
+                check_row("spelling", wrong)
+
+    def test_an_example_that_scan_would_skip_is_noticed(self):
+        self.assertFalse(WRITER.is_read("mysim: pool is dry on card 0"))
+        self.assertTrue(WRITER.is_read("mysim: Error: pool is dry on GPU 0"))
 
 
 if __name__ == "__main__":

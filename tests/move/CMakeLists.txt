@@ -67,7 +67,7 @@ unit_test(move.opencl_wrapped SOURCES test_opencl_wrapped.c LINK device_fixture 
 find_program(CLANG clang)
 command_test(move.strict_opencl NEEDS CLANG
              COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/test_strict_opencl.py ${CLANG}
-                     ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/src)
+                     ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/src/move)
 
 test_program(test_move_architectures SOURCES test_architectures.c
              LINK device_fixture cuda_double vendor::nvrtc)

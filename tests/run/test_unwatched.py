@@ -81,6 +81,9 @@ class WithDoubles(Watching):
         """The doctor's record, with a last reason that ties it to the process."""
         printed = self.gpuwhy("doctor", "--json", env=env).stdout.splitlines()
         [doctors] = [it for it in map(json.loads, printed) if it["rule"] == record["rule"]]
+        if record["rule"] == "opencl-icd-broken":  # run gives the status that the program got
+            [status] = self.gpuwhy("explain", "--json", "opencl", "-1001").stdout.splitlines()
+            doctors |= {key: json.loads(status)[key] for key in ("api", "code", "what")}
         for key in ("api", "code", "what", "fix"):
             self.assertEqual(record[key], doctors[key])
         reason, need = record["why"].split("; process ")
@@ -140,7 +143,9 @@ class NoPlatform(WithDoubles):
         )
 
     def test_a_driver_that_loads_nowhere_has_the_loaders_error(self):
-        why = self.only(self.on("gone lost", PROGRAM, "1"), "opencl-icd-broken")["why"]
+        record = self.only(self.on("gone lost", PROGRAM, "1"), "opencl-icd-broken")
+        self.assertIn("unset OCL_ICD_VENDORS", record["fix"])
+        why = record["why"]
         self.assertRegex(why, "gone.icd names .*libgone.so: cannot open")
         self.assertRegex(why, "lost.icd names .*liblost.so: cannot open")
 
@@ -188,6 +193,12 @@ class NoCudaDriver(WithDoubles):
         record = self.only(done, "cuda-stub-library")
         self.assertIn(str(BUILT / "stub"), record["why"])
         self.assertIn("rpath", record["fix"])
+        self.assertNotIn("LD_PRELOAD", record["fix"])
+
+    def test_a_stub_that_is_preloaded_is_blamed_on_that(self):
+        program = build("calls", self.CALLS, self.stub()[0])
+        done = self.watch(program, env={"LD_PRELOAD": str(self.stub()[0])})
+        self.assertIn("out of LD_PRELOAD", self.only(done, "cuda-stub-library")["fix"])
 
     def test_the_record_is_the_doctors(self):
         program = build("calls", self.CALLS, self.stub()[0])

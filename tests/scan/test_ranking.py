@@ -27,6 +27,28 @@ class Ranking(WithFolder):
         self.assertEqual(names(scan(f"{memory}\n{FAULT}")), ["cudart 2", "cudart 700"])
         self.assertEqual(names(scan(f"{FAULT}\n{memory}")), ["cudart 700", "cudart 2"])
 
+    def test_a_kernel_that_autotuning_rejects_is_no_failure(self):
+        limit = "out of resource: shared memory, Required: 131072, Hardware limit: 101376."
+        for logged in (f"OutOfResources: {limit}", f"OutOfMemoryError: {limit}"):
+            rejected = f"E0612 torch/_inductor/select_algorithm.py:1477] [0/0] {logged}"
+            self.assertEqual(names(scan(f"{rejected}\n{FAULT}")), ["cudart 700"])
+        (fatal,) = scan(f"RuntimeError: No valid triton configs. OutOfResources: {limit}")
+        self.assertEqual(fatal["rule"], "triton-out-of-resources")
+
+    def test_gpuwhys_own_record_of_a_crash_is_found_and_a_schedulers_word_is_not(self):
+        crash = "error: clEnqueueNDRangeKernel: JOB_PROCESS_CRASHED (job 1)"
+        self.assertEqual(names(scan(crash)), ["job 1"])
+        self.assertEqual(scan("error: gpu-queue: state is JOB_FAILED"), [])
+
+    def test_xla_on_the_host_is_not_said_to_lack_gpu_memory(self):
+        (record,) = scan(
+            "JaxRuntimeError: RESOURCE_EXHAUSTED: Out of memory allocating 4000 bytes."
+        )
+        self.assertEqual(
+            (record["name"], record["rule"]), ("JOB_OUT_OF_MEMORY", "xla-out-of-memory")
+        )
+        self.assertIn("RAM", record["fix"])
+
     def test_a_line_with_an_echo_and_its_cause_gives_the_cause(self):
         log = "ncclUnhandledCudaError: last error: Cuda failure 'invalid device ordinal'"
         self.assertEqual(names(scan(log)), ["cudart 101"])

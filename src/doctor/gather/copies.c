@@ -69,6 +69,8 @@ static void add_folders(gwi_strings folders, gwi_search_step origin, gwi_copies 
 }
 
 void gwi_find_copies(const char *root, gwi_copies *copies) {
+    const char *preloaded = gwi_variable_value("LD_PRELOAD");
+    copies->preloads_driver = preloaded && strstr(preloaded, "libcuda.so");
     add_folders(gwi_paths_in("LD_LIBRARY_PATH", ":;"), GWI_FROM_SETTING, copies);
     gwi_strings cached = gwi_cached_libraries(root);
     GWI_EACH_STRING(path, cached) {

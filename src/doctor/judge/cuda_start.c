@@ -24,10 +24,11 @@ static void say_how_to_drop(gw_status failure, const gwi_machine *machine, const
     const gwi_copy *it = copies->at, *end = it + copies->count;
     while (it < end && !(it->loads && strcmp(it->name, GWI_LIBCUDA) == 0))
         it++;
-    if (it == end) /* the loader's own search would not have found it */
-        gwi_fix(failure,
-                "take %s out of LD_PRELOAD, or link the program without its folder in the rpath%s",
-                machine->cuda.library, then);
+    if (copies->preloads_driver)
+        gwi_fix(failure, "take libcuda out of LD_PRELOAD%s", then);
+    else if (it == end) /* the loader's own search would not have found it */
+        gwi_fix(failure, "link the program without the folder of this libcuda.so.1 in its rpath%s",
+                then);
     else if (it->origin == GWI_FROM_SETTING)
         gwi_fix(failure, "take %s out of LD_LIBRARY_PATH%s", it->folder, then);
     else

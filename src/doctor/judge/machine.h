@@ -74,6 +74,7 @@ typedef struct gwi_copy {
 typedef struct gwi_copies {
     gwi_copy at[GWI_MOST_COPIES]; /* by origin, and LD_LIBRARY_PATH's in its order */
     size_t count;
+    bool preloads_driver; /* LD_PRELOAD names a libcuda */
 } gwi_copies;
 
 typedef struct gwi_toolkit {

@@ -23,6 +23,11 @@ static gw_status broken_icd(const gwi_machine *machine, const gwi_icd *icd) {
            icd->complaint);
     if (strchr(" \t\r", icd->library[strlen(icd->library) - 1]))
         return gwi_fix(status, "remove the space or carriage return after the name in %s", source);
+    if (*icd->file && *machine->icds.setting)
+        return gwi_fix(gwi_add_why(status, "%s names that folder", machine->icds.setting),
+                       "unset %s to use the system's drivers; or install the driver that has this "
+                       "library, or correct %s",
+                       machine->icds.setting, source);
     return gwi_fix(status, "install the driver that has this library, or correct or remove %s%s",
                    source,
                    gwi_is_nvidias_icd(icd) && *machine->host.container
@@ -118,7 +123,8 @@ static void explain_no_platform(gw_status failure, const gwi_machine *machine) {
     }
     if (icds->count == 0) {
         gwi_set_rule(failure, GWI_RULE_OPENCL_NO_ICD);
-        gwi_add_why(failure, "%s has no `.icd` file", icds->place);
+        gwi_add_why(failure, "%s %s", icds->place,
+                    icds->place_exists ? "has no `.icd` file" : "does not exist");
     } else {
         gwi_add_why(failure, "no driver in %s found hardware of its own", icds->place);
     }
