@@ -177,7 +177,7 @@ class Wrapper:
                     else f"gwi_cl_need({handle}, NULL)"
                 )
         for name, wanted in row.required.items():
-            yield f'gwi_cl_check_given(CL_INVALID_VALUE, "{name}", {name}, {c_string(wanted)})'
+            yield f'gwi_cl_check_given("{name}", {name}, {c_string(wanted)})'
         if self.validate:
             yield str(self.validate)
 

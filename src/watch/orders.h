@@ -5,18 +5,10 @@
 #include "inject/memory_limit.h"
 #include "watch/channel.h"
 
-static inline bool gwi_wants_sync(void) {
-    return gwi_run->orders.sync;
-}
-
 /* Whether calls are to be counted or failed, or memory limited. */
 static inline bool gwi_wants_injection(void) {
     const gwi_orders *orders = &gwi_run->orders;
     return orders->learns_sites || *orders->memory_limit.text || orders->plan.count > 0;
-}
-
-static inline gwi_plan *gwi_shared_plan(void) {
-    return &gwi_run->orders.plan;
 }
 
 /* What a device with this much memory is to look like. */

@@ -62,7 +62,7 @@ bool gwi_inject_into_cuda(uint32_t id, const gwi_cupti_call *call, uint64_t size
         row++;
     if (!row->name || !call->result)
         return false;
-    gw_status status = gwi_inject(gwi_shared_plan(), row->name);
+    gw_status status = gwi_inject(&gwi_run->orders.plan, row->name);
     if (*call->result != 0) /* a real failure counts as a call, and is never hidden */
         return false;
     shrink_answer(row->kind, call->arguments);
@@ -86,7 +86,7 @@ bool gwi_inject_into_cuda(uint32_t id, const gwi_cupti_call *call, uint64_t size
 }
 
 void gwi_cannot_inject_into_cuda(void) {
-    const gwi_plan *plan = gwi_shared_plan();
+    const gwi_plan *plan = &gwi_run->orders.plan;
     const char *wish = limits_memory() ? "--memory-limit" : NULL;
     for (const gwi_injection *it = plan->list; it < plan->list + plan->count; it++)
         wish = it->api == GW_API_CUDA ? it->spec : wish;

@@ -15,7 +15,6 @@ enum {
 };
 
 typedef struct errand {
-    const gwi_cuda *cuda;
     CUcontext context;
     gwi_cuda_arguments arguments; /* its name is not to be followed */
     gwi_cuda_answers answers;
@@ -92,7 +91,7 @@ static bool ask_extent(const gwi_cuda *cuda, uint64_t address, gwi_cuda_extent *
 }
 
 static void ask(errand *it) {
-    const gwi_cuda *cuda = it->cuda;
+    const gwi_cuda *cuda = gwi_cuda_driver();
     gwi_cuda_answers *answers = &it->answers;
     gwi_cuda_action action = it->arguments.action;
     CUcontext popped;
@@ -143,7 +142,7 @@ gwi_cuda_answers gwi_ask_about(const gwi_cuda_call *call) {
     errand *it = has_questions && !abandoned ? malloc(sizeof *it) : NULL;
     if (!it)
         return answers;
-    *it = (errand){gwi_cuda_driver(), call->context_handle, call->arguments, answers};
+    *it = (errand){call->context_handle, call->arguments, answers};
     pthread_t thread;
     struct timespec end;
     clock_gettime(CLOCK_REALTIME, &end);

@@ -22,7 +22,7 @@ gw_status gwi_cl_check_memory_properties(gwi_cl_call *call, const cl_mem_propert
     if (call->code != CL_INVALID_PROPERTY && call->code != CL_INVALID_VALUE)
         return gw_ok();
     GWI_TRY(gwi_cl_read_properties(call, properties, 2, pairs));
-    return gwi_cl_check_properties(CL_INVALID_PROPERTY, pairs, no_properties);
+    return gwi_cl_check_properties(pairs, no_properties);
 }
 
 gw_status gwi_cl_check_map(const gwi_cl_call *call, cl_mem handle, const gwi_cl_memory *memory,
@@ -90,8 +90,7 @@ gw_status gwi_cl_validate_sub_buffer(gwi_cl_call *call, cl_mem buffer, cl_mem_fl
     AFTER_FAILURE(call, gwi_cl_check_parent(&parent));
     GWI_TRY(gwi_cl_check_memory_flags(call, flags));
     AFTER_FAILURE(call, gwi_cl_check_inherited_flags(flags, &parent));
-    GWI_TRY(gwi_cl_check_choice(CL_INVALID_VALUE, "buffer_create_type", type,
-                                type == CL_BUFFER_CREATE_TYPE_REGION,
+    GWI_TRY(gwi_cl_check_choice("buffer_create_type", type, type == CL_BUFFER_CREATE_TYPE_REGION,
                                 "CL_BUFFER_CREATE_TYPE_REGION"));
     GWI_TRY(gwi_cl_read(call, "buffer_create_info", &region, buffer_create_info, sizeof region));
     AFTER_FAILURE(call, gwi_cl_check_buffer_size(region.size, UINT64_MAX));
@@ -113,8 +112,8 @@ gw_status gwi_cl_validate_pipe(gwi_cl_call *call, cl_context context, cl_mem_fla
     uint64_t limit = gwi_cl_context_number(context, CL_DEVICE_PIPE_MAX_PACKET_SIZE);
     GWI_TRY(gwi_cl_check_support(limit > 0, "pipes", "CL_DEVICE_PIPE_SUPPORT"));
     GWI_TRY(gwi_cl_check_known_flags(flags, CL_MEM_READ_WRITE | CL_MEM_HOST_NO_ACCESS));
-    GWI_TRY(gwi_cl_check_nonzero(CL_INVALID_PIPE_SIZE, "pipe_packet_size", packet_size));
-    GWI_TRY(gwi_cl_check_nonzero(CL_INVALID_PIPE_SIZE, "pipe_max_packets", packets));
+    GWI_TRY(gwi_cl_check_nonzero("pipe_packet_size", packet_size));
+    GWI_TRY(gwi_cl_check_nonzero("pipe_max_packets", packets));
     GWI_TRY(gwi_cl_check_packet_size(packet_size, limit));
     return gwi_cl_check_memory_properties(call, (const cl_mem_properties *)properties);
 }

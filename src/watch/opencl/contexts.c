@@ -86,7 +86,7 @@ gw_status gwi_cl_validate_device_ids(gwi_cl_call *call, cl_platform_id platform,
     GWI_TRY(check_search(call, platform, type));
     AFTER_FAILURE(call,
                   gwi_cl_check_answer_list("devices", entries, devices, "num_devices", count));
-    AFTER_FAILURE(call, gwi_cl_check_given(CL_INVALID_VALUE, "devices", devices || entries == 0,
+    AFTER_FAILURE(call, gwi_cl_check_given("devices", devices || entries == 0,
                                            "an array of num_entries entries"));
     return gw_ok();
 }
@@ -110,8 +110,7 @@ gw_status gwi_cl_validate_sub_devices(gwi_cl_call *call, cl_device_id in_device,
     if (!gwi_cl_was_refused(call))
         return gw_ok();
     uint64_t list[GWI_CL_MOST_PROPERTIES];
-    GWI_TRY(
-        gwi_cl_check_given(CL_INVALID_VALUE, "properties", properties, "how to divide the device"));
+    GWI_TRY(gwi_cl_check_given("properties", properties, "how to divide the device"));
     GWI_TRY(gwi_cl_read_properties(call, properties, 1, list));
     GWI_TRY(gwi_cl_check_partition(
         list, (cl_uint)gwi_cl_device_number(in_device, CL_DEVICE_MAX_COMPUTE_UNITS),
@@ -200,7 +199,7 @@ static gw_status check_context(gwi_cl_call *call, const cl_context_properties *p
     AFTER_FAILURE(call, gwi_cl_check_callback(callback, data));
     if (call->code != CL_INVALID_PROPERTY && call->code != CL_INVALID_VALUE)
         return gw_ok();
-    return gwi_cl_check_properties(CL_INVALID_PROPERTY, pairs, known);
+    return gwi_cl_check_properties(pairs, known);
 }
 
 gw_status gwi_cl_validate_context(gwi_cl_call *call, const cl_context_properties *properties,

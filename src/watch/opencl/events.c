@@ -97,9 +97,8 @@ cl_int gwi_cl_set_event_callback(cl_event event, cl_int type, gwi_cl_event_callb
 }
 
 gw_status gwi_cl_validate_event_callback(gwi_cl_call *call, cl_int type) {
-    AFTER_FAILURE(call,
-                  gwi_cl_check_choice(CL_INVALID_VALUE, "command_exec_callback_type", (cl_uint)type,
-                                      type >= CL_COMPLETE && type <= CL_SUBMITTED,
-                                      "CL_COMPLETE, CL_RUNNING or CL_SUBMITTED"));
+    AFTER_FAILURE(call, gwi_cl_check_choice("command_exec_callback_type", (cl_uint)type,
+                                            type >= CL_COMPLETE && type <= CL_SUBMITTED,
+                                            "CL_COMPLETE, CL_RUNNING or CL_SUBMITTED"));
     return gw_ok();
 }

@@ -71,7 +71,7 @@ gw_status gwi_cl_need(gwi_cl_call *call, const char *role, gwi_cl_kind kind, con
 
 gw_status gwi_cl_read(gwi_cl_call *call, const char *role, void *to, const void *from,
                       size_t size) {
-    GWI_TRY(gwi_cl_check_given(CL_INVALID_VALUE, role, from, "the address of its values"));
+    GWI_TRY(gwi_cl_check_given(role, from, "the address of its values"));
     if ((call->code == 0 ? gwi_peek_again : gwi_peek)(to, from, size))
         return gw_ok();
     call->uncertain = true;
@@ -241,11 +241,11 @@ gwi_cl_devices gwi_cl_devices_of(cl_context context) {
     return devices;
 }
 
-gw_status gwi_cl_check_member(const gwi_cl_devices *devices, const char *role, cl_device_id device,
+gw_status gwi_cl_check_member(gwi_cl_devices devices, const char *role, cl_device_id device,
                               const char *owner) {
-    bool among = devices->count == 0;
-    for (size_t i = 0; i < devices->count; i++)
-        among = among || devices->list[i] == device;
+    bool among = devices.count == 0;
+    for (size_t i = 0; i < devices.count; i++)
+        among = among || devices.list[i] == device;
     char name[256] = "";
     if (among || gwi_cl_device_number(device, CL_DEVICE_PARENT_DEVICE) != 0)
         return gw_ok();

@@ -75,7 +75,7 @@ typedef struct gwi_cl_devices {
 
 /* There are none if the driver does not say. */
 gwi_cl_devices gwi_cl_devices_of(cl_context context);
-gw_status gwi_cl_check_member(const gwi_cl_devices *devices, const char *role, cl_device_id device,
+gw_status gwi_cl_check_member(gwi_cl_devices devices, const char *role, cl_device_id device,
                               const char *owner);
 
 /* An answer of up to 64 bits, or 0 if there is none. */

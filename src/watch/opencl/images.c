@@ -100,7 +100,7 @@ gw_status gwi_cl_validate_image_3d(gwi_cl_call *call, cl_context context, cl_mem
                                  .image_row_pitch = row_pitch,
                                  .image_slice_pitch = slice_pitch};
     GWI_TRY(gwi_cl_validate_image(call, context, NULL, flags, format, &description, host_ptr));
-    return gwi_cl_check_choice(CL_INVALID_IMAGE_SIZE, "image_depth", depth,
+    return gwi_cl_check_choice("image_depth", depth,
                                depth > 1 || call->code != CL_INVALID_IMAGE_SIZE, "at least 2");
 }
 
@@ -150,7 +150,7 @@ gw_status gwi_cl_validate_image_transfer(gwi_cl_call *call, cl_mem image, bool r
                                          size_t row_pitch, size_t slice_pitch, const void *ptr) {
     part it;
     GWI_TRY(need_part(call, "image", image, "origin", origin, region, &it));
-    GWI_TRY(gwi_cl_check_given(CL_INVALID_VALUE, "ptr", ptr, "the address of the host's memory"));
+    GWI_TRY(gwi_cl_check_given("ptr", ptr, "the address of the host's memory"));
     GWI_TRY(gwi_cl_check_host_memory(call, "ptr", ptr, 1));
     GWI_TRY(gwi_cl_check_host_access(&it.memory, reads, !reads));
     GWI_TRY(gwi_cl_check_image_pitches(
@@ -163,8 +163,7 @@ gw_status gwi_cl_validate_image_fill(gwi_cl_call *call, cl_mem image, const void
                                      const size_t *origin, const size_t *region) {
     part it;
     GWI_TRY(need_part(call, "image", image, "origin", origin, region, &it));
-    GWI_TRY(gwi_cl_check_given(CL_INVALID_VALUE, "fill_color", colour,
-                               "the address of four floats or integers"));
+    GWI_TRY(gwi_cl_check_given("fill_color", colour, "the address of four floats or integers"));
     return gwi_cl_check_host_memory(call, "fill_color", colour, sizeof(cl_float));
 }
 
@@ -213,10 +212,8 @@ gw_status gwi_cl_validate_image_map(gwi_cl_call *call, cl_mem image, cl_map_flag
                                     size_t *slice_pitch) {
     part it;
     GWI_TRY(need_part(call, "image", image, "origin", origin, region, &it));
-    GWI_TRY(gwi_cl_check_given(CL_INVALID_VALUE, "image_row_pitch", row_pitch,
-                               "the address of a size_t"));
-    GWI_TRY(gwi_cl_check_given(CL_INVALID_VALUE, "image_slice_pitch",
-                               slice_pitch || !gwi_cl_has_slices(&it.image),
+    GWI_TRY(gwi_cl_check_given("image_row_pitch", row_pitch, "the address of a size_t"));
+    GWI_TRY(gwi_cl_check_given("image_slice_pitch", slice_pitch || !gwi_cl_has_slices(&it.image),
                                "the address of a size_t"));
     return gwi_cl_check_map(call, image, &it.memory, flags);
 }
@@ -242,6 +239,6 @@ gw_status gwi_cl_validate_sampler_with_properties(gwi_cl_call *call, cl_context 
                             gwi_cl_property(pairs, CL_SAMPLER_NORMALIZED_COORDS, CL_TRUE),
                             gwi_cl_property(pairs, CL_SAMPLER_ADDRESSING_MODE, CL_ADDRESS_CLAMP),
                             gwi_cl_property(pairs, CL_SAMPLER_FILTER_MODE, CL_FILTER_NEAREST)));
-    AFTER_FAILURE(call, gwi_cl_check_properties(CL_INVALID_VALUE, pairs, known));
+    AFTER_FAILURE(call, gwi_cl_check_properties(pairs, known));
     return gw_ok();
 }

@@ -24,7 +24,7 @@ static void announce_site(const char *name) {
 cl_int gwi_cl_inject(const char *call) {
     if (gwi_run->orders.learns_sites)
         announce_site(call);
-    gw_status failure = gwi_inject(gwi_shared_plan(), call);
+    gw_status failure = gwi_inject(&gwi_run->orders.plan, call);
     if (gw_failed(failure))
         gwi_report(gw_set(failure, GW_FIELD_CALL, "%s", call), GWI_ERROR);
     return failure.code;
@@ -73,9 +73,11 @@ cl_int gwi_cl_refuse_object(const char *call, const void *memory) {
                             : gwi_recode(status, GW_API_OPENCL, CL_MEM_OBJECT_ALLOCATION_FAILURE));
 }
 
-void gwi_cl_shrink_answer(cl_device_id device, cl_device_info query, void *value) {
+/* After clGetDeviceInfo. */
+void gwi_cl_limit_answer(cl_device_id device, cl_device_info query, void *value) {
     cl_ulong answer;
-    if (!value || (query != CL_DEVICE_GLOBAL_MEM_SIZE && query != CL_DEVICE_MAX_MEM_ALLOC_SIZE))
+    if (!gwi_cl_injects || !value ||
+        (query != CL_DEVICE_GLOBAL_MEM_SIZE && query != CL_DEVICE_MAX_MEM_ALLOC_SIZE))
         return;
     memcpy(&answer, value, sizeof answer);
     answer = gwi_min(answer,

@@ -18,7 +18,4 @@ GW_COLD_ cl_int gwi_cl_refuse_bytes(const char *call, cl_context context, uint64
 /* The same for a memory object that has just been made, which is released if it is refused. */
 GW_COLD_ cl_int gwi_cl_refuse_object(const char *call, const void *memory);
 
-/* After clGetDeviceInfo. */
-GW_COLD_ void gwi_cl_shrink_answer(cl_device_id device, cl_device_info query, void *value);
-
 #endif

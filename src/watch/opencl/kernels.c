@@ -144,7 +144,7 @@ gw_status gwi_cl_validate_kernels(gwi_cl_call *call, cl_program program, cl_uint
                                   cl_kernel *kernels) {
     cl_uint needed = 0;
     AFTER_FAILURE(call, gwi_cl_check_built("program", program, NULL));
-    AFTER_FAILURE(call, gwi_cl_check_given(CL_INVALID_VALUE, "kernels", kernels || entries == 0,
+    AFTER_FAILURE(call, gwi_cl_check_given("kernels", kernels || entries == 0,
                                            "an array of num_kernels entries"));
     if (call->code != 0 && kernels)
         CL->clCreateKernelsInProgram(program, 0, NULL, &needed);
@@ -273,12 +273,10 @@ gw_status gwi_cl_validate_exec_info(gwi_cl_call *call, cl_kernel_exec_info name,
         return gw_ok();
     bool lists = name == CL_KERNEL_EXEC_INFO_SVM_PTRS;
     GWI_TRY(gwi_cl_check_choice(
-        CL_INVALID_VALUE, "param_name", name,
-        lists || name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM,
+        "param_name", name, lists || name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM,
         "CL_KERNEL_EXEC_INFO_SVM_PTRS or CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM"));
-    GWI_TRY(
-        gwi_cl_check_given(CL_INVALID_VALUE, "param_value", value, "the address of the setting"));
-    GWI_TRY(gwi_cl_check_choice(CL_INVALID_VALUE, "param_value_size", size,
+    GWI_TRY(gwi_cl_check_given("param_value", value, "the address of the setting"));
+    GWI_TRY(gwi_cl_check_choice("param_value_size", size,
                                 lists ? size > 0 && size % sizeof(void *) == 0
                                       : size == sizeof(cl_bool),
                                 lists ? "the bytes of the array of pointers" : "sizeof(cl_bool)"));

@@ -179,8 +179,8 @@ static inline void note_launch(gwi_cl_call *call, cl_uint dimensions,
 }
 
 /* The program gets the launch's own status, and meets the fault when it waits itself. */
-static GW_COLD_ void wait_for_launch(const gwi_cl_call *call, cl_command_queue queue) {
-    if (gwi_cl_has_open_user_event())
+void gwi_cl_wait_under_sync(gwi_cl_call *call, cl_command_queue queue) {
+    if (!gwi_run->orders.sync || gwi_cl_has_open_user_event())
         return;
     cl_int code = CL->clFinish(queue);
     gwi_launched launched = gwi_cl_take_launches(queue);
@@ -189,11 +189,6 @@ static GW_COLD_ void wait_for_launch(const gwi_cl_call *call, cl_command_queue q
         gwi_report(gwi_blame_launches(fault, &launched, "this queue", "no user event open"),
                    GWI_ERROR);
     }
-}
-
-void gwi_cl_note_launched(gwi_cl_call *call, cl_command_queue command_queue) {
-    if (gwi_wants_sync())
-        wait_for_launch(call, command_queue);
 }
 
 gw_status gwi_cl_validate_launch(gwi_cl_call *call, cl_kernel kernel, cl_uint dimensions,
@@ -225,7 +220,7 @@ gw_status gwi_cl_validate_native_kernel(gwi_cl_call *call, gwi_cl_native_kernel 
         gwi_cl_device_number(call->first.parent, CL_DEVICE_EXECUTION_CAPABILITIES) &
             CL_EXEC_NATIVE_KERNEL,
         "native kernels", "CL_DEVICE_EXECUTION_CAPABILITIES"));
-    GWI_TRY(gwi_cl_check_given(CL_INVALID_VALUE, "user_func", function, "the function to run"));
+    GWI_TRY(gwi_cl_check_given("user_func", function, "the function to run"));
     GWI_TRY(gwi_cl_check_list(CL_INVALID_VALUE, "cb_args", (cl_uint)gwi_min(size, UINT32_MAX),
                               "args", args, count > 0));
     GWI_TRY(gwi_cl_check_list(CL_INVALID_VALUE, "num_mem_objects", count, "mem_list", list, false));

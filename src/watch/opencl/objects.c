@@ -261,7 +261,7 @@ static void remove_meeting(const gwi_cl_allocation *range) {
     }
 }
 
-void gwi_cl_add_svm(const void *start, size_t size) {
+void gwi_cl_add_svm(void *start, size_t size) {
     gwi_cl_allocation range = {(uintptr_t)start, size}, *kept = malloc(sizeof *kept);
     lock();
     remove_meeting(&range);

@@ -63,7 +63,7 @@ typedef struct gwi_cl_allocation {
     size_t size;
 } gwi_cl_allocation;
 
-void gwi_cl_add_svm(const void *start, size_t size);
+void gwi_cl_add_svm(void *start, size_t size);
 void gwi_cl_remove_svm(const void *start);
 bool gwi_cl_find_svm(const void *inside, gwi_cl_allocation *found);
 

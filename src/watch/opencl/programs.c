@@ -52,7 +52,7 @@ static gw_status check_devices(gwi_cl_call *call, gwi_cl_devices members, const 
                                   required));
     GWI_TRY(gwi_cl_need_each(call, "device_list", GWI_CL_DEVICE, count, list));
     for (cl_uint i = 0; i < count; i++)
-        GWI_TRY(gwi_cl_check_member(&members, "a device of device_list", list[i], owner));
+        GWI_TRY(gwi_cl_check_member(members, "a device of device_list", list[i], owner));
     return gw_ok();
 }
 
@@ -65,8 +65,8 @@ gw_status gwi_cl_validate_source(gwi_cl_call *call, cl_uint count, const char **
         const char *text;
         snprintf(role, sizeof role, "strings[%u]", i);
         GWI_TRY(gwi_cl_read(call, "strings", &text, strings + i, sizeof text));
-        GWI_TRY(gwi_cl_check_given(CL_INVALID_VALUE, role, text,
-                                   "the source, once its file has been found and read,"));
+        GWI_TRY(
+            gwi_cl_check_given(role, text, "the source, once its file has been found and read,"));
         GWI_TRY(gwi_cl_check_host_memory(call, role, text, 1));
     }
     return gw_ok();
@@ -82,7 +82,7 @@ static gw_status check_binary(gwi_cl_call *call, cl_uint index, const size_t *le
     GWI_TRY(
         gwi_cl_read(call, "binaries", &binary, binaries ? binaries + index : NULL, sizeof binary));
     snprintf(role, sizeof role, "lengths[%u]", index);
-    GWI_TRY(gwi_cl_check_nonzero(CL_INVALID_VALUE, role, length));
+    GWI_TRY(gwi_cl_check_nonzero(role, length));
     snprintf(role, sizeof role, "binaries[%u]", index);
     GWI_TRY(gwi_cl_read(call, role, start, binary, gwi_min(length, sizeof start - 1)));
     return was_refused ? gwi_cl_bad_binary(index, length, start) : gw_ok();
@@ -103,7 +103,7 @@ gw_status gwi_cl_validate_binaries(gwi_cl_call *call, cl_context context, cl_uin
 gw_status gwi_cl_validate_il(gwi_cl_call *call, const void *il, size_t length) {
     unsigned char start[4] = {0};
     GWI_TRY(gwi_cl_read(call, "il", start, il, gwi_min(length, sizeof start)));
-    GWI_TRY(gwi_cl_check_nonzero(CL_INVALID_VALUE, "length", length));
+    GWI_TRY(gwi_cl_check_nonzero("length", length));
     AFTER_FAILURE(call, gwi_cl_check_support(call->code != CL_INVALID_OPERATION,
                                              "an intermediate language", "CL_DEVICE_IL_VERSION"));
     AFTER_FAILURE(call, gwi_cl_check_il(length, start));
@@ -114,7 +114,7 @@ gw_status gwi_cl_validate_built_in_kernels(gwi_cl_call *call, cl_context context
                                            const cl_device_id *devices, const char *names) {
     char wanted[1024], known[4096];
     GWI_TRY(check_devices(call, gwi_cl_devices_of(context), "the context", count, devices, true));
-    GWI_TRY(gwi_cl_check_given(CL_INVALID_VALUE, "kernel_names", names, "names joined by `;`"));
+    GWI_TRY(gwi_cl_check_given("kernel_names", names, "names joined by `;`"));
     if (call->code == 0 || count > 1 || !gwi_peek_text(wanted, names, sizeof wanted) ||
         !ASK(known, clGetDeviceInfo, devices[0], CL_DEVICE_BUILT_IN_KERNELS))
         return gw_ok();

@@ -98,7 +98,7 @@ gw_status gwi_cl_validate_sampler_with_properties(gwi_cl_call *call, cl_context 
                                                   const cl_sampler_properties *properties);
 gw_status gwi_cl_validate_svm_allocation(gwi_cl_call *call, cl_context context,
                                          cl_svm_mem_flags flags, size_t size, cl_uint alignment);
-void gwi_cl_note_svm_allocation(void *made, size_t size);
+void gwi_cl_add_svm(void *made, size_t size);
 gw_status gwi_cl_validate_svm_free(gwi_cl_call *call, void *pointer);
 gw_status gwi_cl_validate_queued_svm_free(gwi_cl_call *call, cl_uint count, void **pointers,
                                           gwi_cl_free_callback function);
@@ -149,7 +149,7 @@ gw_status gwi_cl_validate_exec_info(gwi_cl_call *call, cl_kernel_exec_info name,
 gw_status gwi_cl_validate_launch(gwi_cl_call *call, cl_kernel kernel, cl_uint dimensions,
                                  const size_t *offset, const size_t *global_work_size,
                                  const size_t *local_work_size);
-void gwi_cl_note_launched(gwi_cl_call *call, cl_command_queue command_queue);
+void gwi_cl_wait_under_sync(gwi_cl_call *call, cl_command_queue command_queue);
 gw_status gwi_cl_validate_task(gwi_cl_call *call, cl_kernel kernel);
 gw_status gwi_cl_validate_native_kernel(gwi_cl_call *call, gwi_cl_native_kernel function,
                                         void *args, size_t size, cl_uint count, const cl_mem *list,

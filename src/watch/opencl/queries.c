@@ -16,11 +16,6 @@ gw_status gwi_cl_explain_query(gwi_cl_call *call, cl_uint query, size_t size, co
     return call->harmless ? gwi_cl_unanswered(query) : gw_ok();
 }
 
-void gwi_cl_limit_answer(cl_device_id device, cl_uint query, void *value) {
-    if (gwi_cl_injects)
-        gwi_cl_shrink_answer(device, query, value);
-}
-
 /* What a NULL platform means is up to the loader, so trying one is no mistake. */
 gw_status gwi_cl_validate_platform_query(gwi_cl_call *call, cl_platform_id platform) {
     call->harmless = !platform && call->code == CL_INVALID_PLATFORM;
@@ -74,8 +69,7 @@ gw_status gwi_cl_validate_program_query(gwi_cl_call *call, cl_program program, c
 }
 
 gw_status gwi_cl_validate_build_query(cl_program program, cl_device_id device) {
-    gwi_cl_devices devices = gwi_cl_devices_of_program(program);
-    return gwi_cl_check_member(&devices, "device", device, "the program");
+    return gwi_cl_check_member(gwi_cl_devices_of_program(program), "device", device, "the program");
 }
 
 gw_status gwi_cl_validate_argument_query(gwi_cl_call *call, cl_kernel kernel, cl_uint index) {
@@ -102,9 +96,8 @@ gw_status gwi_cl_validate_sub_group_query(gwi_cl_call *call, cl_device_id device
                        query == CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT;
     if (call->code != CL_INVALID_VALUE || !takes_input)
         return gw_ok();
-    GWI_TRY(gwi_cl_check_given(CL_INVALID_VALUE, "input_value", input,
-                               "the local sizes or the count of sub-groups"));
-    return gwi_cl_check_choice(CL_INVALID_VALUE, "input_value_size", input_size,
+    GWI_TRY(gwi_cl_check_given("input_value", input, "the local sizes or the count of sub-groups"));
+    return gwi_cl_check_choice("input_value_size", input_size,
                                input_size > 0 && input_size <= 3 * sizeof(size_t) &&
                                    input_size % sizeof(size_t) == 0,
                                "the bytes of one to three size_t");
@@ -125,16 +118,15 @@ void gwi_cl_note_event_query(gwi_cl_call *call, cl_uint query, void *value) {
 }
 
 gw_status gwi_cl_validate_profiling_query(gwi_cl_call *call, cl_event event, cl_uint query) {
-    gwi_cl_object found;
+    const gwi_cl_object *found = &call->first;
     cl_int status;
-    GWI_TRY(gwi_cl_need(call, "event", GWI_CL_EVENT, event, &found));
     if (call->code != CL_PROFILING_INFO_NOT_AVAILABLE ||
         !ASK(status, clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS))
         return gw_ok();
     /* Some drivers never have times for some commands. */
     cl_ulong time;
-    if (found.parent && found.profiles && status == CL_COMPLETE &&
+    if (found->parent && found->profiles && status == CL_COMPLETE &&
         !ASK(time, clGetEventProfilingInfo, event, query))
         return gwi_cl_undecided();
-    return gwi_cl_check_profiling(found.maker, found.profiles, status);
+    return gwi_cl_check_profiling(found->maker, found->profiles, status);
 }

@@ -24,8 +24,7 @@ void gwi_cl_add_queue(gwi_cl_call *call, cl_command_queue queue, cl_device_id de
 }
 
 static gw_status check_device_of(cl_context context, cl_device_id device) {
-    gwi_cl_devices devices = gwi_cl_devices_of(context);
-    return gwi_cl_check_member(&devices, "device", device, "the context");
+    return gwi_cl_check_member(gwi_cl_devices_of(context), "device", device, "the context");
 }
 
 static gw_status check_properties(cl_device_id device, cl_command_queue_properties properties) {

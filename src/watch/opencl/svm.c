@@ -40,10 +40,6 @@ gw_status gwi_cl_validate_svm_allocation(gwi_cl_call *call, cl_context context,
     return gwi_add_why(mistake, "the call returned NULL, and has no status of its own");
 }
 
-void gwi_cl_note_svm_allocation(void *made, size_t size) {
-    gwi_cl_add_svm(made, size);
-}
-
 static gw_status check_start(const gwi_cl_call *call, const char *role, void *pointer) {
     gwi_cl_allocation found = {0};
     bool known = gwi_cl_find_svm(pointer, &found);
@@ -67,7 +63,7 @@ static gw_status check_range(gwi_cl_call *call, const char *role, const void *po
     uint64_t capabilities =
         call->code != 0 ? gwi_cl_device_number(call->first.parent, CL_DEVICE_SVM_CAPABILITIES) : 0;
     AFTER_FAILURE(call, check_svm_support(capabilities, 0));
-    GWI_TRY(gwi_cl_check_given(CL_INVALID_VALUE, role, pointer || (size == 0 && call->code == 0),
+    GWI_TRY(gwi_cl_check_given(role, pointer || (size == 0 && call->code == 0),
                                "a pointer from clSVMAlloc"));
     if (gwi_cl_find_svm(pointer, &found))
         return gwi_cl_check_range(role, (uintptr_t)pointer - found.start, size, found.size);
@@ -104,7 +100,7 @@ gw_status gwi_cl_validate_svm_copy(gwi_cl_call *call, void *to, const void *from
     uintptr_t lower = gwi_min((uintptr_t)to, (uintptr_t)from);
     GWI_TRY(gwi_cl_check_copy_overlap(&host, (uintptr_t)from - lower, &host, (uintptr_t)to - lower,
                                       size));
-    AFTER_FAILURE(call, gwi_cl_check_nonzero(CL_INVALID_VALUE, "size", size));
+    AFTER_FAILURE(call, gwi_cl_check_nonzero("size", size));
     return gw_ok();
 }
 
@@ -112,13 +108,13 @@ gw_status gwi_cl_validate_svm_fill(gwi_cl_call *call, void *pointer, const void 
                                    size_t pattern_size, size_t size) {
     GWI_TRY(gwi_cl_check_pattern(pattern_size, "svm_ptr", (uintptr_t)pointer, size));
     GWI_TRY(gwi_cl_check_host_memory(call, "pattern", pattern, pattern_size));
-    AFTER_FAILURE(call, gwi_cl_check_nonzero(CL_INVALID_VALUE, "size", size));
+    AFTER_FAILURE(call, gwi_cl_check_nonzero("size", size));
     return check_range(call, "svm_ptr", pointer, size, true);
 }
 
 gw_status gwi_cl_validate_svm_map(gwi_cl_call *call, cl_map_flags flags, void *pointer,
                                   size_t size) {
-    AFTER_FAILURE(call, gwi_cl_check_nonzero(CL_INVALID_VALUE, "size", size));
+    AFTER_FAILURE(call, gwi_cl_check_nonzero("size", size));
     AFTER_FAILURE(call, gwi_cl_check_map_flags(flags));
     return check_range(call, "svm_ptr", pointer, size, true);
 }

@@ -12,7 +12,7 @@ gw_status gwi_cl_validate_transfer(gwi_cl_call *call, cl_mem buffer, bool reads,
     GWI_TRY(gwi_cl_check_range_in(reads ? "the read" : "the write", offset, size, &memory));
     GWI_TRY(gwi_cl_check_host_access(&memory, reads, !reads));
     AFTER_FAILURE(call, gwi_cl_check_transfer_size(offset, size));
-    GWI_TRY(gwi_cl_check_given(CL_INVALID_VALUE, "ptr", ptr || size == 0, HOST_MEMORY));
+    GWI_TRY(gwi_cl_check_given("ptr", ptr || size == 0, HOST_MEMORY));
     GWI_TRY(gwi_cl_check_host_memory(call, "ptr", ptr, size));
     return reads && size > 0 ? gwi_cl_check_writable(call, "ptr", ptr) : gw_ok();
 }
@@ -24,7 +24,7 @@ gw_status gwi_cl_validate_copy(gwi_cl_call *call, cl_mem source, cl_mem target, 
     GWI_TRY(gwi_cl_need_buffer(call, "dst_buffer", target, &to));
     GWI_TRY(gwi_cl_check_range_in("the copy from src_buffer", from_offset, size, &from));
     GWI_TRY(gwi_cl_check_range_in("the copy to dst_buffer", to_offset, size, &to));
-    AFTER_FAILURE(call, gwi_cl_check_nonzero(CL_INVALID_VALUE, "size", size));
+    AFTER_FAILURE(call, gwi_cl_check_nonzero("size", size));
     return gwi_cl_check_copy_overlap(&from, from_offset, &to, to_offset, size);
 }
 
@@ -32,8 +32,7 @@ gw_status gwi_cl_validate_fill(gwi_cl_call *call, cl_mem buffer, const void *pat
                                size_t pattern_size, size_t offset, size_t size) {
     gwi_cl_memory memory;
     GWI_TRY(gwi_cl_need_buffer(call, "buffer", buffer, &memory));
-    GWI_TRY(gwi_cl_check_given(CL_INVALID_VALUE, "pattern", pattern,
-                               "the address of the value, also if that is 0,"));
+    GWI_TRY(gwi_cl_check_given("pattern", pattern, "the address of the value, also if that is 0,"));
     GWI_TRY(gwi_cl_check_pattern(pattern_size, "offset", offset, size));
     GWI_TRY(gwi_cl_check_range_in("the fill", offset, size, &memory));
     AFTER_FAILURE(call, gwi_cl_check_transfer_size(offset, size));
@@ -99,7 +98,7 @@ gw_status gwi_cl_validate_rectangle(gwi_cl_call *call, cl_mem buffer, bool reads
         {.side = "host", .row_pitch = second_row, .slice_pitch = second_slice}};
     size_t size[3];
     GWI_TRY(gwi_cl_need_buffer(call, "buffer", buffer, &memory));
-    GWI_TRY(gwi_cl_check_given(CL_INVALID_VALUE, "ptr", ptr, HOST_MEMORY));
+    GWI_TRY(gwi_cl_check_given("ptr", ptr, HOST_MEMORY));
     GWI_TRY(gwi_cl_check_host_memory(call, "ptr", ptr, 1));
     GWI_TRY(gwi_cl_check_host_access(&memory, reads, !reads));
     GWI_TRY(read_rectangles(call, sides, size, first_origin, second_origin, region));

@@ -89,8 +89,7 @@ __attribute__((noinline))
 static gw_status check_clGetHostTimer(gwi_cl_call *call, cl_device_id device,
                                       cl_ulong *host_timestamp) {
     GWI_TRY(gwi_cl_need(call, "device", GWI_CL_DEVICE, device, NULL));
-    GWI_TRY(gwi_cl_check_given(CL_INVALID_VALUE, "host_timestamp", host_timestamp,
-                               "the address of a cl_ulong"));
+    GWI_TRY(gwi_cl_check_given("host_timestamp", host_timestamp, "the address of a cl_ulong"));
     return gwi_cl_validate_timer(call);
 }
 
@@ -116,10 +115,8 @@ static gw_status check_clGetDeviceAndHostTimer(gwi_cl_call *call, cl_device_id d
                                                cl_ulong *device_timestamp,
                                                cl_ulong *host_timestamp) {
     GWI_TRY(gwi_cl_need(call, "device", GWI_CL_DEVICE, device, NULL));
-    GWI_TRY(gwi_cl_check_given(CL_INVALID_VALUE, "device_timestamp", device_timestamp,
-                               "the address of a cl_ulong"));
-    GWI_TRY(gwi_cl_check_given(CL_INVALID_VALUE, "host_timestamp", host_timestamp,
-                               "the address of a cl_ulong"));
+    GWI_TRY(gwi_cl_check_given("device_timestamp", device_timestamp, "the address of a cl_ulong"));
+    GWI_TRY(gwi_cl_check_given("host_timestamp", host_timestamp, "the address of a cl_ulong"));
     return gwi_cl_validate_timer(call);
 }
 
@@ -425,7 +422,7 @@ __attribute__((noinline))
 static gw_status check_clEnqueueMarker(gwi_cl_call *call, cl_command_queue command_queue,
                                        cl_event *event) {
     GWI_TRY(gwi_cl_need(call, "command_queue", GWI_CL_QUEUE, command_queue, NULL));
-    return gwi_cl_check_given(CL_INVALID_VALUE, "event", event, "the address of a cl_event");
+    return gwi_cl_check_given("event", event, "the address of a cl_event");
 }
 
 static cl_int CL_API_CALL watched_clEnqueueMarker(cl_command_queue command_queue, cl_event *event) {
@@ -1760,7 +1757,7 @@ static void *CL_API_CALL watched_clSVMAlloc(cl_context context, cl_svm_mem_flags
         call->code = made ? 0 : GWI_CL_RETURNED_NULL;
         gwi_cl_leave_driver(call);
         if (call->code == 0) {
-            gwi_cl_note_svm_allocation(made, size);
+            gwi_cl_add_svm(made, size);
         } else {
             gwi_cl_fail(call, check_clSVMAlloc(call, context, flags, size, alignment));
         }
@@ -1877,8 +1874,7 @@ static gw_status check_clEnqueueSVMMemFill(gwi_cl_call *call, cl_command_queue c
                                            const cl_event *wait_list) {
     GWI_TRY(gwi_cl_need(call, "command_queue", GWI_CL_QUEUE, command_queue, NULL));
     GWI_TRY(gwi_cl_check_wait_list(call, wait_count, wait_list));
-    GWI_TRY(gwi_cl_check_given(CL_INVALID_VALUE, "pattern", pattern,
-                               "the address of the value, also if that is 0,"));
+    GWI_TRY(gwi_cl_check_given("pattern", pattern, "the address of the value, also if that is 0,"));
     return gwi_cl_validate_svm_fill(call, pointer, pattern, pattern_size, size);
 }
 
@@ -2299,8 +2295,7 @@ static gw_status check_clSetProgramSpecializationConstant(gwi_cl_call *call, cl_
                                                           cl_uint id, size_t size,
                                                           const void *spec_value) {
     GWI_TRY(gwi_cl_need(call, "program", GWI_CL_PROGRAM, program, NULL));
-    GWI_TRY(gwi_cl_check_given(CL_INVALID_VALUE, "spec_value", spec_value,
-                               "the address of the constant's value"));
+    GWI_TRY(gwi_cl_check_given("spec_value", spec_value, "the address of the constant's value"));
     return gwi_cl_validate_specialization(call, id, size);
 }
 
@@ -2330,8 +2325,7 @@ __attribute__((noinline))
 static gw_status check_clCreateKernel(gwi_cl_call *call, cl_program program,
                                       const char *kernel_name) {
     GWI_TRY(gwi_cl_need(call, "program", GWI_CL_PROGRAM, program, NULL));
-    GWI_TRY(gwi_cl_check_given(CL_INVALID_VALUE, "kernel_name", kernel_name,
-                               "the name of the kernel's function"));
+    GWI_TRY(gwi_cl_check_given("kernel_name", kernel_name, "the name of the kernel's function"));
     return gwi_cl_validate_kernel(call, program, kernel_name);
 }
 
@@ -2538,7 +2532,7 @@ static cl_int CL_API_CALL watched_clEnqueueNDRangeKernel(cl_command_queue comman
                                                 wait_list, event);
         gwi_cl_leave_driver(call);
         if (call->code == 0) {
-            gwi_cl_note_launched(call, command_queue);
+            gwi_cl_wait_under_sync(call, command_queue);
             if (event || call->wait_count > 0)
                 gwi_cl_note_command(call, event);
         } else {
@@ -2573,7 +2567,7 @@ static cl_int CL_API_CALL watched_clEnqueueTask(cl_command_queue command_queue, 
         call->code = CL->clEnqueueTask(command_queue, kernel, wait_count, wait_list, event);
         gwi_cl_leave_driver(call);
         if (call->code == 0) {
-            gwi_cl_note_launched(call, command_queue);
+            gwi_cl_wait_under_sync(call, command_queue);
             if (event || call->wait_count > 0)
                 gwi_cl_note_command(call, event);
         } else {
@@ -2711,7 +2705,7 @@ __attribute__((noinline))
 static gw_status check_clSetEventCallback(gwi_cl_call *call, cl_event event, cl_int type,
                                           gwi_cl_event_callback pfn_notify) {
     GWI_TRY(gwi_cl_need(call, "event", GWI_CL_EVENT, event, NULL));
-    GWI_TRY(gwi_cl_check_given(CL_INVALID_VALUE, "pfn_notify", pfn_notify, "the function to call"));
+    GWI_TRY(gwi_cl_check_given("pfn_notify", pfn_notify, "the function to call"));
     return gwi_cl_validate_event_callback(call, type);
 }
 
@@ -3113,7 +3107,7 @@ __attribute__((noinline))
 static gw_status check_clSetContextDestructorCallback(gwi_cl_call *call, cl_context context,
                                                       gwi_cl_context_destructor pfn_notify) {
     GWI_TRY(gwi_cl_need(call, "context", GWI_CL_CONTEXT, context, NULL));
-    GWI_TRY(gwi_cl_check_given(CL_INVALID_VALUE, "pfn_notify", pfn_notify, "the function to call"));
+    GWI_TRY(gwi_cl_check_given("pfn_notify", pfn_notify, "the function to call"));
     return gwi_cl_validate_destructor(call);
 }
 
@@ -3140,7 +3134,7 @@ __attribute__((noinline))
 static gw_status check_clSetMemObjectDestructorCallback(gwi_cl_call *call, cl_mem memobj,
                                                         gwi_cl_memory_destructor pfn_notify) {
     GWI_TRY(gwi_cl_need(call, "memobj", GWI_CL_MEMORY, memobj, NULL));
-    GWI_TRY(gwi_cl_check_given(CL_INVALID_VALUE, "pfn_notify", pfn_notify, "the function to call"));
+    GWI_TRY(gwi_cl_check_given("pfn_notify", pfn_notify, "the function to call"));
     return gwi_cl_validate_destructor(call);
 }
 
@@ -3167,7 +3161,7 @@ __attribute__((noinline))
 static gw_status check_clSetProgramReleaseCallback(gwi_cl_call *call, cl_program program,
                                                    gwi_cl_program_callback pfn_notify) {
     GWI_TRY(gwi_cl_need(call, "program", GWI_CL_PROGRAM, program, NULL));
-    GWI_TRY(gwi_cl_check_given(CL_INVALID_VALUE, "pfn_notify", pfn_notify, "the function to call"));
+    GWI_TRY(gwi_cl_check_given("pfn_notify", pfn_notify, "the function to call"));
     return gwi_cl_validate_destructor(call);
 }
 
@@ -3752,6 +3746,7 @@ static cl_int CL_API_CALL watched_clGetEventInfo(cl_event event, cl_uint query, 
 __attribute__((noinline))
 static gw_status check_clGetEventProfilingInfo(gwi_cl_call *call, cl_event event, cl_uint query,
                                                size_t size, void *value) {
+    GWI_TRY(gwi_cl_need(call, "event", GWI_CL_EVENT, event, NULL));
     GWI_TRY(gwi_cl_validate_profiling_query(call, event, query));
     if (call->code == 0)
         return gwi_cl_check_address("param_value", value, size);

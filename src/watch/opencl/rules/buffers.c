@@ -2,7 +2,6 @@
 
 #include "base/numbers.h"
 #include "error/amend.h"
-#include "error/text.h"
 #include "watch/opencl/rules/general.h"
 
 enum {
@@ -61,7 +60,7 @@ gw_status gwi_cl_check_flags_and_size(cl_mem_flags flags, uint64_t size) {
 }
 
 gw_status gwi_cl_check_transfer_size(uint64_t offset, uint64_t size) {
-    gw_status status = gwi_cl_check_nonzero(CL_INVALID_VALUE, "size", size);
+    gw_status status = gwi_cl_check_nonzero("size", size);
     if (!gw_failed(status) || offset == 0)
         return status;
     return gwi_fix(gwi_add_why(status, "offset is %" PRIu64, offset),
@@ -216,11 +215,11 @@ gw_status gwi_cl_check_copy_overlap(const gwi_cl_memory *from, uint64_t from_sta
     if (from->extent.allocation != to->extent.allocation || distance >= size)
         return gw_ok();
     gw_status status =
-        gwi_cl_broke(CL_MEM_COPY_OVERLAP, GWI_RULE_OVERLAP,
-                     "the %" PRIu64 " byte%s from offset %" PRIu64 " and those from offset %" PRIu64
-                     " overlap by %" PRIu64 " in the same %s",
-                     size, gwi_plural(size), source, target, size - distance,
-                     from->is_part || to->is_part ? "parent buffer" : "memory");
+        gwi_broke(GWI_RULE_OVERLAP,
+                  "the %" PRIu64 " byte%s from offset %" PRIu64 " and those from offset %" PRIu64
+                  " overlap by %" PRIu64 " in the same %s",
+                  size, gwi_plural(size), source, target, size - distance,
+                  from->is_part || to->is_part ? "parent buffer" : "memory");
     gw_set_fact_uint(status, "overlap", size - distance);
     if (distance == 0)
         return gwi_fix(status, "skip this copy, or pass the other buffer as its destination");
@@ -266,7 +265,7 @@ gw_status gwi_cl_check_map_flags(cl_map_flags flags) {
 
 gw_status gwi_cl_check_migration_flags(cl_mem_migration_flags flags) {
     return gwi_cl_check_choice(
-        CL_INVALID_VALUE, "flags", flags, flags < 2 * CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED,
+        "flags", flags, flags < 2 * CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED,
         "0, CL_MIGRATE_MEM_OBJECT_HOST or CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED");
 }
 

@@ -147,20 +147,20 @@ static bool is_filter(uint64_t mode) {
 }
 
 gw_status gwi_cl_check_sampler_modes(uint64_t addressing, uint64_t filter) {
-    gw_status status = gwi_cl_check_choice(
-        CL_INVALID_VALUE, "addressing_mode", addressing, is_addressing(addressing),
-        "one of the host's CL_ADDRESS_ constants, not a kernel's CLK_ ones,");
+    gw_status status =
+        gwi_cl_check_choice("addressing_mode", addressing, is_addressing(addressing),
+                            "one of the host's CL_ADDRESS_ constants, not a kernel's CLK_ ones,");
     if (is_filter(addressing) && is_addressing(filter))
         return gwi_fix(status, "swap the two modes: %s is the addressing_mode, and comes first",
                        gwi_cl_name(filter).text);
     GWI_TRY(status);
-    return gwi_cl_check_choice(CL_INVALID_VALUE, "filter_mode", filter, is_filter(filter),
+    return gwi_cl_check_choice("filter_mode", filter, is_filter(filter),
                                "CL_FILTER_NEAREST or CL_FILTER_LINEAR");
 }
 
 gw_status gwi_cl_check_sampler(uint64_t normalized, uint64_t addressing, uint64_t filter) {
-    GWI_TRY(gwi_cl_check_choice(CL_INVALID_VALUE, "normalized_coords", normalized,
-                                normalized <= CL_TRUE, "CL_TRUE or CL_FALSE"));
+    GWI_TRY(gwi_cl_check_choice("normalized_coords", normalized, normalized <= CL_TRUE,
+                                "CL_TRUE or CL_FALSE"));
     GWI_TRY(gwi_cl_check_sampler_modes(addressing, filter));
     if (normalized || (addressing != CL_ADDRESS_REPEAT && addressing != CL_ADDRESS_MIRRORED_REPEAT))
         return gw_ok();

@@ -102,22 +102,21 @@ gw_status gwi_cl_check_context(const char *role, cl_context context, const char 
                                cl_context other) {
     if (!context || !other || context == other)
         return gw_ok();
-    return gwi_cl_broke(CL_INVALID_CONTEXT, GWI_RULE_SAME_CONTEXT,
-                        "%s and %s belong to different contexts, %p and %p", role, other_role,
-                        (void *)context, (void *)other);
+    return gwi_broke(GWI_RULE_SAME_CONTEXT, "%s and %s belong to different contexts, %p and %p",
+                     role, other_role, (void *)context, (void *)other);
 }
 
-gw_status gwi_cl_check_given(cl_int code, const char *role, bool given, const char *wanted) {
+gw_status gwi_cl_check_given(const char *role, bool given, const char *wanted) {
     if (given)
         return gw_ok();
-    return gwi_fix(gwi_cl_broke(code, GWI_RULE_POINTER_NULL, "%s is NULL", role), "pass %s as %s",
-                   wanted, role);
+    return gwi_fix(gwi_broke(GWI_RULE_POINTER_NULL, "%s is NULL", role), "pass %s as %s", wanted,
+                   role);
 }
 
-gw_status gwi_cl_check_nonzero(cl_int code, const char *role, uint64_t value) {
+gw_status gwi_cl_check_nonzero(const char *role, uint64_t value) {
     if (value != 0)
         return gw_ok();
-    return gwi_fix(gwi_cl_broke(code, GWI_RULE_SIZE_ZERO, "%s is 0, and must be at least 1", role),
+    return gwi_fix(gwi_broke(GWI_RULE_SIZE_ZERO, "%s is 0, and must be at least 1", role),
                    "skip this call when there is nothing to do, or find why %s came out as zero",
                    role);
 }
@@ -190,23 +189,21 @@ gw_status gwi_cl_check_callback(bool has_callback, const void *user_data) {
     return gwi_broke(GWI_RULE_CALLBACK_DATA, "pfn_notify is NULL, and user_data is not NULL");
 }
 
-gw_status gwi_cl_check_choice(cl_int code, const char *role, uint64_t value, bool valid,
-                              const char *allowed) {
+gw_status gwi_cl_check_choice(const char *role, uint64_t value, bool valid, const char *allowed) {
     if (valid)
         return gw_ok();
-    gw_status status =
-        gwi_cl_broke(code, GWI_RULE_UNKNOWN_VALUE, "%s is %s, which this call does not take", role,
-                     gwi_cl_name(value).text);
+    gw_status status = gwi_broke(GWI_RULE_UNKNOWN_VALUE, "%s is %s, which this call does not take",
+                                 role, gwi_cl_name(value).text);
     return gwi_fix(status, "pass %s as %s", allowed, role);
 }
 
-gw_status gwi_cl_check_properties(cl_int code, const uint64_t *pairs, const cl_uint *known) {
+gw_status gwi_cl_check_properties(const uint64_t *pairs, const cl_uint *known) {
     for (size_t i = 0; pairs[i] != 0; i += 2) {
         for (size_t before = 0; before < i; before += 2) {
             if (pairs[before] == pairs[i])
-                return gwi_cl_broke(code, GWI_RULE_PROPERTY_REPEATED,
-                                    "properties[%zu] and properties[%zu] are both %s", before, i,
-                                    gwi_cl_name(pairs[i]).text);
+                return gwi_broke(GWI_RULE_PROPERTY_REPEATED,
+                                 "properties[%zu] and properties[%zu] are both %s", before, i,
+                                 gwi_cl_name(pairs[i]).text);
         }
         const cl_uint *name = known;
         while (*name != 0 && *name != pairs[i])
@@ -219,10 +216,10 @@ gw_status gwi_cl_check_properties(cl_int code, const uint64_t *pairs, const cl_u
             gwi_putf(&text, "%s%s", name == known ? "" : ", ", gwi_cl_name(*name).text);
         gwi_finish(&text);
         return gwi_fix(
-            gwi_cl_broke(code, GWI_RULE_PROPERTY_NAME,
-                         "properties[%zu] is %s, which is no property of this call in "
-                         "core OpenCL",
-                         i, gwi_cl_name(pairs[i]).text),
+            gwi_broke(GWI_RULE_PROPERTY_NAME,
+                      "properties[%zu] is %s, which is no property of this call in "
+                      "core OpenCL",
+                      i, gwi_cl_name(pairs[i]).text),
             "write pairs of a name and a value, and end them with 0; core OpenCL has %s, "
             "and any other needs an extension of the device",
             *names ? names : "no name here");
@@ -259,7 +256,7 @@ gw_status gwi_cl_check_answer_size(cl_uint query, size_t given, size_t needed) {
 gw_status gwi_cl_check_answerer(const char *function, cl_uint query) {
     const char *answerer = gwi_cl_answerer(query);
     /* Khronos gives no extension a lower number. */
-    GWI_TRY(gwi_cl_check_choice(CL_INVALID_VALUE, "param_name", query, query >= CL_PLATFORM_PROFILE,
+    GWI_TRY(gwi_cl_check_choice("param_name", query, query >= CL_PLATFORM_PROFILE,
                                 "the name of a query"));
     if (!answerer || strcmp(answerer, function) == 0)
         return gw_ok();

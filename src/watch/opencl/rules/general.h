@@ -37,8 +37,8 @@ gw_status gwi_cl_check_context(const char *role, cl_context context, const char 
                                cl_context other);
 
 /* `wanted` is what to pass, such as "the address of the host's memory". */
-gw_status gwi_cl_check_given(cl_int code, const char *role, bool given, const char *wanted);
-gw_status gwi_cl_check_nonzero(cl_int code, const char *role, uint64_t value);
+gw_status gwi_cl_check_given(const char *role, bool given, const char *wanted);
+gw_status gwi_cl_check_nonzero(const char *role, uint64_t value);
 gw_status gwi_cl_unreadable(const char *role, const void *pointer, uint64_t size);
 gw_status gwi_cl_read_only(const char *role, const void *pointer);
 
@@ -54,11 +54,10 @@ gw_status gwi_cl_check_entries(const char *role, cl_uint entries, uint64_t neede
 gw_status gwi_cl_check_callback(bool has_callback, const void *user_data);
 
 /* `allowed` lists what the argument takes. */
-gw_status gwi_cl_check_choice(cl_int code, const char *role, uint64_t value, bool valid,
-                              const char *allowed);
+gw_status gwi_cl_check_choice(const char *role, uint64_t value, bool valid, const char *allowed);
 
 /* Pairs of a name and a value, ended by 0. `known` is ended by 0 too. */
-gw_status gwi_cl_check_properties(cl_int code, const uint64_t *pairs, const cl_uint *known);
+gw_status gwi_cl_check_properties(const uint64_t *pairs, const cl_uint *known);
 
 /* `capability` is the query that says so. */
 gw_status gwi_cl_check_support(bool supported, const char *feature, const char *capability);

@@ -56,8 +56,7 @@ uint64_t gwi_cl_packed_size(const gwi_cl_image *image) {
 }
 
 gw_status gwi_cl_check_image_type(cl_mem_object_type type) {
-    return gwi_cl_check_choice(CL_INVALID_IMAGE_DESCRIPTOR, "image_type", type,
-                               gwi_cl_image_limits(type)[0] != 0,
+    return gwi_cl_check_choice("image_type", type, gwi_cl_image_limits(type)[0] != 0,
                                "CL_MEM_OBJECT_IMAGE2D or another CL_MEM_OBJECT_IMAGE type");
 }
 
@@ -213,10 +212,10 @@ gw_status gwi_cl_check_image_overlap(const size_t from[3], const size_t to[3],
         if (from[d] >= to[d] + region[d] || to[d] >= from[d] + region[d])
             return gw_ok();
     }
-    return gwi_fix(gwi_cl_broke(CL_MEM_COPY_OVERLAP, GWI_RULE_OVERLAP,
-                                "region %s at src_origin %s overlaps the same at dst_origin %s, in "
-                                "the same image",
-                                gwi_cl_triple(region).text, gwi_cl_triple(from).text,
-                                gwi_cl_triple(to).text),
+    return gwi_fix(gwi_broke(GWI_RULE_OVERLAP,
+                             "region %s at src_origin %s overlaps the same at dst_origin %s, in "
+                             "the same image",
+                             gwi_cl_triple(region).text, gwi_cl_triple(from).text,
+                             gwi_cl_triple(to).text),
                    "copy through a second image");
 }

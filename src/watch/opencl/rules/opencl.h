@@ -1,6 +1,6 @@
-/* What the rules of the OpenCL API share. Each gives the status that the specification names, and
- * calls arguments by the specification's names. Only the watcher has these, so they use Khronos's
- * headers. */
+/* What the rules of the OpenCL API share. Each calls arguments by the specification's names. Its
+ * status shows only in a warning, since the record of a call that fails gets the driver's. Only the
+ * watcher has these, so they use Khronos's headers. */
 #ifndef GWI_WATCH_OPENCL_RULES_OPENCL_H
 #define GWI_WATCH_OPENCL_RULES_OPENCL_H
 

@@ -137,9 +137,9 @@ gw_status gwi_cl_check_specialization(const char *maker, cl_int code, cl_uint id
     if (code != CL_INVALID_SPEC_ID && code != CL_INVALID_VALUE)
         return gw_ok();
     return gwi_fix(
-        gwi_cl_broke(code, GWI_RULE_SPECIALIZATION,
-                     "the module has no constant of %zu byte%s with the id %u", size,
-                     gwi_plural(size), id),
+        gwi_broke(GWI_RULE_SPECIALIZATION,
+                  "the module has no constant of %zu byte%s with the id %u", size, gwi_plural(size),
+                  id),
         "take the id and the type from the module's SpecId decorations; a boolean has 1 byte");
 }
 

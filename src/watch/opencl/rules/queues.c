@@ -10,7 +10,7 @@
 
 gw_status gwi_cl_check_device_type(cl_device_type type) {
     bool valid = type == CL_DEVICE_TYPE_ALL || (type != 0 && type < 2 * CL_DEVICE_TYPE_CUSTOM);
-    return gwi_cl_check_choice(CL_INVALID_DEVICE_TYPE, "device_type", type, valid,
+    return gwi_cl_check_choice("device_type", type, valid,
                                "CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_GPU or another CL_DEVICE_TYPE_");
 }
 
@@ -64,7 +64,7 @@ gw_status gwi_cl_check_partition(const uint64_t *properties, cl_uint compute_uni
                                  cl_uint most_parts) {
     GWI_TRY(
         gwi_cl_check_support(most_parts > 0, "sub-devices", "CL_DEVICE_PARTITION_MAX_SUB_DEVICES"));
-    GWI_TRY(gwi_cl_check_choice(CL_INVALID_VALUE, "properties[0]", properties[0],
+    GWI_TRY(gwi_cl_check_choice("properties[0]", properties[0],
                                 properties[0] >= CL_DEVICE_PARTITION_EQUALLY &&
                                     properties[0] <= CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN,
                                 "a scheme from CL_DEVICE_PARTITION_PROPERTIES"));
@@ -86,7 +86,7 @@ gw_status gwi_cl_check_partition(const uint64_t *properties, cl_uint compute_uni
 gw_status gwi_cl_check_queue_properties(cl_command_queue_properties wanted,
                                         cl_command_queue_properties on_host,
                                         cl_command_queue_properties on_device) {
-    GWI_TRY(gwi_cl_check_choice(CL_INVALID_VALUE, "the queue's properties", wanted,
+    GWI_TRY(gwi_cl_check_choice("the queue's properties", wanted,
                                 wanted < 2 * CL_QUEUE_ON_DEVICE_DEFAULT,
                                 "0, or CL_QUEUE_PROFILING_ENABLE and its kin,"));
     bool is_on_device = wanted & CL_QUEUE_ON_DEVICE;
@@ -111,7 +111,7 @@ gw_status gwi_cl_check_queue_list(const uint64_t *pairs) {
     static const char *const flags[] = {
         NULL, "CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE", "CL_QUEUE_PROFILING_ENABLE",
         "CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE"};
-    gw_status status = gwi_cl_check_properties(CL_INVALID_VALUE, pairs, known);
+    gw_status status = gwi_cl_check_properties(pairs, known);
     if (pairs[0] == 0 || pairs[0] >= GWI_COUNT(flags))
         return status;
     return gwi_fix(status, "put the name before the flags: {CL_QUEUE_PROPERTIES, %s, 0}",

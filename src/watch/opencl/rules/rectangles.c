@@ -92,9 +92,9 @@ gw_status gwi_cl_check_rectangle_overlap(const gwi_cl_rectangle sides[2],
         interleave(from, to, region[0], sides->row_pitch) ||
         interleave(from, to, slice, sides->slice_pitch))
         return gw_ok();
-    return gwi_cl_broke(CL_MEM_COPY_OVERLAP, GWI_RULE_OVERLAP,
-                        "region %s at src_origin %s overlaps the same at dst_origin %s, in "
-                        "the same buffer",
-                        gwi_cl_triple(region).text, gwi_cl_triple(sides[0].origin).text,
-                        gwi_cl_triple(sides[1].origin).text);
+    return gwi_broke(GWI_RULE_OVERLAP,
+                     "region %s at src_origin %s overlaps the same at dst_origin %s, in "
+                     "the same buffer",
+                     gwi_cl_triple(region).text, gwi_cl_triple(sides[0].origin).text,
+                     gwi_cl_triple(sides[1].origin).text);
 }
