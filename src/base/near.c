@@ -1,17 +1,13 @@
 #include "base/near.h"
 
 #include "base/ascii.h"
+#include "base/numbers.h"
 
-#include <stdint.h>
 #include <string.h>
 
 enum {
     MAX_NAME = 127
 };
-
-static size_t least(size_t a, size_t b) {
-    return a < b ? a : b;
-}
 
 size_t gwi_edit_distance(const char *left, const char *right) {
     size_t rows = strlen(left);
@@ -30,14 +26,14 @@ size_t gwi_edit_distance(const char *left, const char *right) {
         for (size_t j = 1; j <= columns; j++) {
             char a = gwi_lower(left[i - 1]);
             char b = gwi_lower(right[j - 1]);
-            row[j] = least(least(above[j], row[j - 1]) + 1, above[j - 1] + (a != b));
+            row[j] = gwi_min(gwi_min(above[j], row[j - 1]) + 1, above[j - 1] + (a != b));
             if (i > 1 && j > 1 && a == gwi_lower(right[j - 2]) && b == gwi_lower(left[i - 2]))
-                row[j] = least(row[j], two_above[j - 2] + 1);
+                row[j] = gwi_min(row[j], two_above[j - 2] + 1);
         }
     }
     return table[rows % 3][columns];
 }
 
 size_t gwi_near_limit(size_t length) {
-    return least((length + 1) / 4, 4);
+    return gwi_min((length + 1) / 4, 4);
 }

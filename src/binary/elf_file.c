@@ -28,8 +28,7 @@ gwi_elf *gwi_open_elf(const char *path) {
 }
 
 void gwi_close_elf(gwi_elf *elf) {
-    if (elf)
-        elf_end(elf);
+    elf_end(elf);
 }
 
 const char *gwi_elf_interpreter(gwi_elf *elf) {

@@ -5,13 +5,12 @@
 
 #include "error/status.h"
 #include "error/text.h"
+#include "inject/calls.h"
 #include "inject/memory_limit.h"
 #include "rules/rule.h"
 #include "run/descriptors.h"
 #include "run/fresh_start.h"
-#include "run/injectable.h"
 #include "run/missing_driver.h"
-#include "run/outer_run.h"
 #include "run/outliving.h"
 #include "run/program.h"
 #include "run/report_file.h"
@@ -71,11 +70,28 @@ static const char help[] =
     "\n"
     "Exit status: the program's own; 126 or 127 it cannot start, 2 wrong usage.";
 
+/* Whether the hooks can make this call of an unmodified program fail. */
+static gw_status check_watchable(const gwi_injection *injection) {
+    const gwi_known_call *call = gwi_find_call(injection->call);
+    if (call->run_can_fail)
+        return gw_ok();
+    bool is_cuda = call->api == GW_API_CUDA;
+    gw_status status = gwi_broke(GWI_RULE_FAIL_SPEC, "--fail has `%s`, and %s %s", injection->spec,
+                                 is_cuda ? "CUDA's hook comes too late to stop or undo a call of"
+                                         : "no hook sees a call of",
+                                 injection->call);
+    return gwi_fix(status,
+                   "%sfor a program that uses gpuwhy's device layer, put the spec in GPUWHY_FAIL",
+                   is_cuda ? "fail an allocation such as cuMemAlloc, or a wait such as "
+                             "cuCtxSynchronize; or, "
+                           : "");
+}
+
 static gw_status add_injections(gwi_plan *plan, const char *specs) {
     size_t before = plan->count;
     GWI_TRY(gwi_add_injections(plan, "--fail", specs));
     for (size_t i = before; i < plan->count; i++)
-        GWI_TRY(gwi_check_watchable(&plan->list[i]));
+        GWI_TRY(check_watchable(&plan->list[i]));
     return plan->count > before ? gw_ok()
                                 : gwi_fix(gwi_fail(GW_INVALID_SETTING, "--fail is empty"),
                                           "give it CALL=STATUS, or leave it out");
@@ -192,8 +208,7 @@ static void conclude(const gwi_collector *collector, const gwi_plan *plan, const
         say_what_may_matter(findings);
     say_what_never_failed(plan, &shared->orders.plan);
     say_how_to_get_lines(findings);
-    gwi_finish_findings(findings);
-    gwi_pass_apis_outwards(shared->watched_apis);
+    gwi_finish_findings(findings, shared->watched_apis);
     gwi_print_summary(findings, stderr);
 }
 
@@ -225,7 +240,7 @@ int cli_run(int argc, char **argv) {
     if ((error = gwi_open_collector(&collector, &findings, &flags.orders)))
         return cli_complain("cannot listen for", flags.program[0], error,
                             error == EFBIG ? "Raise `ulimit -f`." : "It needs a Unix socket.");
-    gwi_find_outer_run();
+    gwi_join_outer_run();
     gwi_add_sampling(&collector, flags.program[0]);
 
     if ((error = gwi_run_program(flags.program, watcher, &collector, NULL, &ending))) {

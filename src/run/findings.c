@@ -2,8 +2,8 @@
 
 #include "base/numbers.h"
 #include "error/text.h"
-#include "run/outer_run.h"
 #include "run/suppress.h"
+#include "watch/channel.h"
 #include "watch/rank.h"
 
 #include <errno.h>
@@ -47,6 +47,19 @@ gw_status gwi_status_of_finding(const gwi_finding *finding) {
     return status;
 }
 
+void gwi_join_outer_run(void) {
+    if (getenv(GWI_WATCH_VARIABLE))
+        gwi_join_run();
+}
+
+/* Without a run around this one the channel has no room, so this keeps nothing. */
+static void pass_outwards(gwi_finding *finding, gw_status status) {
+    gwi_note model = {.severity = (uint8_t)finding->severity, .is_printed = true};
+    uint64_t key = gwi_mix(0, finding->key, strlen(finding->key));
+    finding->outer_note = gwi_keep_note(key, &model, status);
+    gwi_tally(finding->outer_note, GWI_CHARGED, 1);
+}
+
 void gwi_show_finding(gwi_findings *all, gwi_finding *finding) {
     if (!finding || finding->shown || finding->suppressed || !all->print)
         return;
@@ -61,7 +74,7 @@ void gwi_show_finding(gwi_findings *all, gwi_finding *finding) {
     }
     if (!finding->is_printed)
         all->print(status);
-    finding->outer_note = gwi_pass_outwards(status, finding->severity, finding->key);
+    pass_outwards(finding, status);
 }
 
 static gwi_finding *add_new(gwi_findings *all, gw_status status, gwi_finding made) {
@@ -106,11 +119,12 @@ gwi_finding *gwi_add_printed_finding(gwi_findings *all, gw_status status, gwi_se
     return find_or_add(all, status, (gwi_finding){.severity = severity, .is_printed = true});
 }
 
-void gwi_finish_findings(gwi_findings *all) {
+void gwi_finish_findings(gwi_findings *all, unsigned watched_apis) {
     for (gwi_finding *it = all->list; it < all->list + all->count; it++) {
         if (it->shown && all->report)
             gwi_finish_in_report(all->report, gwi_status_of_finding(it), &it->line, it->count);
         if (it->shown && it->count > 1)
-            gwi_count_outwards(it->outer_note, it->count - 1);
+            gwi_tally(it->outer_note, GWI_CHARGED, it->count - 1);
     }
+    gwi_run->watched_apis |= watched_apis;
 }

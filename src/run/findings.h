@@ -50,7 +50,10 @@ gw_status gwi_status_of_finding(const gwi_finding *finding);
 /* For a probe that is worth showing without --all. */
 void gwi_show_finding(gwi_findings *all, gwi_finding *finding);
 
-/* Writes the final counts to the report, and passes them on to a run around this one. */
-void gwi_finish_findings(gwi_findings *all);
+/* A run that is itself watched passes on what it shows, so that the run around it loses nothing. */
+void gwi_join_outer_run(void);
+
+/* Writes the final counts to the report. A run around this one gets them, and the APIs too. */
+void gwi_finish_findings(gwi_findings *all, unsigned watched_apis);
 
 #endif

@@ -101,7 +101,7 @@ void *gwi_block_at(const gwi_memory *memory, gwi_ref ref, size_t size) {
     return is_block && ref + size <= memory->size ? (char *)memory->shared + ref : NULL;
 }
 
-const char *gwi_read_site(const gwi_memory *memory, gwi_ref ref, gwi_site *site) {
+void gwi_read_site(const gwi_memory *memory, gwi_ref ref, gwi_site *site) {
     const gwi_shared_text *kept = gwi_block_at(memory, ref, sizeof *kept);
     size_t size = kept ? kept->head.size : 0;
     if (size > GWI_MOST_FRAME_BYTES || !gwi_block_at(memory, ref, sizeof *kept + size))
@@ -110,5 +110,4 @@ const char *gwi_read_site(const gwi_memory *memory, gwi_ref ref, gwi_site *site)
         memcpy(site->text, kept->text, size);
     memset(site->text + size, 0, sizeof site->text - GWI_MOST_FRAME_BYTES);
     site->frames = strchr(site->text, '\0') + 1;
-    return site->text;
 }

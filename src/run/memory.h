@@ -40,13 +40,12 @@ static inline size_t gwi_most_blocks(const gwi_memory *memory) {
     return memory->size / GWI_BLOCK_ALIGNMENT;
 }
 
-/* A copy of a name or a site. It is empty if there is none. */
+/* A copy of a name, or of a site, whose text starts with its call. It is empty if there is none. */
 typedef struct gwi_site {
     const char *frames;
     char text[GWI_MOST_FRAME_BYTES + 4];
 } gwi_site;
 
-/* Returns its name, or its call. */
-const char *gwi_read_site(const gwi_memory *memory, gwi_ref ref, gwi_site *site);
+void gwi_read_site(const gwi_memory *memory, gwi_ref ref, gwi_site *site);
 
 #endif

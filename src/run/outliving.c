@@ -38,15 +38,9 @@ static void look_at_environment(const gwi_proc *process, void *data) {
     it->may_use_gpu = it->is_last && has_gpu_code(process->pid);
 }
 
-static void take_hooked(pid_t pid, void *data) {
-    search *it = data;
-    it->may_use_gpu = it->may_use_gpu || gwi_read_proc(pid, &it->found);
-}
-
 static bool find_one(const gwi_collector *collector, search *it) {
     it->found.pid = 0;
-    it->may_use_gpu = false;
-    gwi_visit_processes(&collector->processes, take_hooked, it);
+    it->may_use_gpu = gwi_find_living_process(&collector->processes, &it->found);
     /* A process that forks and exits can slip through one search. */
     for (int i = 0; i < 2 && !it->found.pid; i++)
         gwi_visit_newer_processes(look_at_environment, it);

@@ -1,6 +1,5 @@
 #include "run/processes.h"
 
-#include "base/proc.h"
 #include "base/wait_status.h"
 #include "run/death.h"
 #include "run/held.h"
@@ -211,10 +210,10 @@ void gwi_leave_processes(gwi_processes *all, pid_t program, int wait_status) {
     }
 }
 
-void gwi_visit_processes(const gwi_processes *all, void (*visit)(pid_t pid, void *data),
-                         void *data) {
+bool gwi_find_living_process(const gwi_processes *all, gwi_proc *found) {
     for (const struct gwi_followed *it = all->list; it; it = it->next) {
-        if (is_alive(it))
-            visit(it->pid, data);
+        if (is_alive(it) && gwi_read_proc(it->pid, found))
+            return true;
     }
+    return false;
 }

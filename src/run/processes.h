@@ -2,6 +2,7 @@
 #ifndef GWI_RUN_PROCESSES_H
 #define GWI_RUN_PROCESSES_H
 
+#include "base/proc.h"
 #include "run/notes.h"
 
 enum {
@@ -37,8 +38,6 @@ void gwi_leave_processes(gwi_processes *all, pid_t program, int wait_status);
 /* Whether a signal asked the program to end shortly before this time. */
 bool gwi_was_interrupted(const gwi_processes *all, uint64_t time);
 
-/* Calls `visit` for each that is alive. */
-void gwi_visit_processes(const gwi_processes *all, void (*visit)(pid_t pid, void *data),
-                         void *data);
+bool gwi_find_living_process(const gwi_processes *all, gwi_proc *found);
 
 #endif

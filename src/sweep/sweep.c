@@ -122,9 +122,7 @@ static gw_status learn(gwi_sweep *sweep) {
 }
 
 static int start(const gwi_sweep *sweep, gwi_trial *trial, const gwi_site_result *verdict) {
-    static gwi_orders orders;
-    memset(&orders, 0, sizeof orders);
-    orders.sweeps = true;
+    gwi_orders orders = {.sweeps = true};
     gwi_add_injections(&orders.plan, "the sweep", verdict->spec);
     return gwi_start_trial(trial, &sweep->subject, &orders, sweep->time_limit);
 }

@@ -129,7 +129,6 @@ void gwi_judge_trial(gwi_site_result *verdict, const gwi_result *trial, const gw
     gwi_text why = gwi_text_in(verdict->why, sizeof verdict->why);
     int number = fatal_signal(trial->wait_status);
     verdict->seconds = trial->seconds;
-    verdict->outcome = misuse ? GWI_IGNORED : GWI_HANDLED;
     if (!injected) {
         verdict->outcome = GWI_NOT_REACHED;
         gwi_put(&why, "the program did not make that call this time");

@@ -1,13 +1,12 @@
 #include "watch/rank.h"
 
-#include "base/numbers.h"
-
 #include <gpuwhy/record.h>
 
 #include "base/ascii.h"
+#include "base/clock.h"
+#include "base/numbers.h"
 
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 /* The innermost launcher first: torchrun may be started by mpirun, and either by srun. */
@@ -37,9 +36,6 @@ gw_status gwi_add_rank(gw_status status) {
 gw_status gwi_add_given_rank(gw_status status, gwi_rank rank) {
     if (!rank.known || gw_fact(status, "rank", NULL, 0) > 0)
         return status;
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
     gw_set_fact(gw_set_fact_uint(status, "rank", rank.number), "host", rank.host);
-    return gw_set_fact_uint(status, "time_us",
-                            (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000);
+    return gw_set_fact_uint(status, "time_us", (uint64_t)gwi_nanoseconds_on(CLOCK_REALTIME) / 1000);
 }
