@@ -56,7 +56,7 @@ struct gwi_backend {
 
     /* Sets the handle and adds the kernels, without the device's lock. `unload` is also called if
      * it fails. All from here on are NULL for a back end without a compiler. */
-    gw_status (*build)(gw_program *program, const char *text, const char *options);
+    gw_status (*build)(gw_program *program);
     void (*unload)(gw_program *program);
 
     /* Sets the handle, the limits and the signature, or else leaves the handle NULL. */

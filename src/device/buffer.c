@@ -37,7 +37,7 @@ gw_status gwi_wrap(gw_buffer wrapped, gw_buffer **buffer) {
 
 gw_status gwi_allocate_uncounted(gw_device *device, size_t size, gw_buffer **buffer) {
     gw_buffer *made;
-    GWI_TRY(new_buffer((gw_buffer){.device = device, .size = size, .internal = true}, &made));
+    GWI_TRY(new_buffer((gw_buffer){.device = device, .size = size}, &made));
     gw_status status = size > 0 ? device->backend->allocate(made) : gw_ok();
     if (gw_failed(status)) {
         free(made);
@@ -91,26 +91,8 @@ static gw_status wait_for(void *owner) {
 
 static void leave_context(gw_device **device) {
     if (*device)
-        gwi_leave_context(*device, gw_ok());
+        gwi_leave_context(*device);
     *device = NULL;
-}
-
-gw_status gwi_allocate_internal(gw_device *device, size_t size, gw_buffer **buffer) {
-    gw_retry_ retry;
-    retry.steps = 0;
-    retry.last = gw_last();
-    gw_status status;
-    /* The step that trims the driver's pool works on the current context. */
-    GWI_TRY(gwi_enter_context(device));
-    GWI_ON_LEAVING(leave_context) gw_device *entered = device; /* a reclaimer may throw */
-    /* This call is counted once, so its failure outlasts the reclaim steps. */
-    gw_status injected = gwi_injected_function("gw_buffer_alloc");
-    do {
-        status = gw_failed(injected) ? gw_set_requested(injected, size)
-                                     : allocate_once(device, size, buffer);
-    } while (gwi_retry_again(&retry, status, NULL, (gwi_waiter){wait_for, device}));
-    leave_context(&entered);
-    return status;
 }
 
 gw_status gw_buffer_alloc(gw_device *device, size_t size, gw_buffer **buffer) {
@@ -119,11 +101,22 @@ gw_status gw_buffer_alloc(gw_device *device, size_t size, gw_buffer **buffer) {
     *buffer = NULL;
     if (!device)
         return gwi_null(__func__, "device");
-    gw_status status = gwi_allocate_internal(device, size, buffer);
-    if (*buffer) {
-        (*buffer)->internal = false;
+    gw_retry_ retry;
+    retry.steps = 0;
+    retry.last = gw_last();
+    gw_status status;
+    /* The step that trims the driver's pool works on the current context. */
+    GWI_TRY(gwi_enter_context(device));
+    GWI_ON_LEAVING(leave_context) gw_device *entered = device; /* a reclaimer may throw */
+    /* This call is counted once, so its failure outlasts the reclaim steps. */
+    gw_status injected = gwi_injected_function(__func__);
+    do {
+        status = gw_failed(injected) ? gw_set_requested(injected, size)
+                                     : allocate_once(device, size, buffer);
+    } while (gwi_retry_again(&retry, status, NULL, (gwi_waiter){wait_for, device}));
+    leave_context(&entered);
+    if (*buffer)
         gwi_hold(device);
-    }
     return status;
 }
 
@@ -146,8 +139,7 @@ void gw_buffer_free(gw_buffer *buffer) {
     pthread_mutex_lock(&was.device->lock);
     was.device->memory_used -= was.wrapped ? 0 : was.size;
     pthread_mutex_unlock(&was.device->lock);
-    if (!was.internal)
-        gwi_let_go(was.device);
+    gwi_let_go(was.device);
 }
 
 size_t gw_buffer_size(const gw_buffer *buffer) {

@@ -7,9 +7,6 @@
 /* A buffer for the user around memory that exists, which the back end's `wrap` completes. */
 gw_status gwi_wrap(gw_buffer wrapped, gw_buffer **buffer);
 
-/* As gw_buffer_alloc, for a buffer that does not keep the device alive. */
-gw_status gwi_allocate_internal(gw_device *device, size_t size, gw_buffer **buffer);
-
 /* A few bytes outside the memory limit. The first needs gwi_begin; the second takes NULL. */
 gw_status gwi_allocate_uncounted(gw_device *device, size_t size, gw_buffer **buffer);
 void gwi_free_uncounted(gw_buffer *buffer);

@@ -1,6 +1,7 @@
 #include "device/device.h"
 
 #include "catalog/codes.h"
+#include "device/buffer.h"
 #include "device/choose.h"
 #include "device/fault.h"
 #include "device/history.h"
@@ -61,7 +62,7 @@ void gwi_let_go(gw_device *device) {
         return;
     if (device->attachment.state)
         device->attachment.release(device->attachment.state);
-    gwi_free_index_report(device);
+    gwi_free_uncounted(device->index_report);
     gw_status last = gw_last();
     if (!driver_is_gone(device))
         device->backend->close(device);
@@ -109,10 +110,9 @@ gw_status gwi_enter_context(gw_device *device) {
     return status;
 }
 
-gw_status gwi_leave_context(gw_device *device, gw_status status) {
+void gwi_leave_context(gw_device *device) {
     if (device->backend->leave)
         device->backend->leave(device);
-    return status;
 }
 
 gw_status gwi_begin(gw_device *device) {
@@ -126,7 +126,7 @@ gw_status gwi_begin(gw_device *device) {
 gw_status gwi_end(gw_device *device, gw_status status) {
     if (gw_failed(status))
         gwi_note_failure(device, status);
-    gwi_leave_context(device, status);
+    gwi_leave_context(device);
     pthread_mutex_unlock(&device->lock);
     return status;
 }
@@ -137,7 +137,7 @@ void gwi_clean_up(gw_device *device, void (*action)(void *object), void *object)
     if (!driver_is_gone(device) &&
         (!device->backend->enter || !gw_failed(device->backend->enter(device)))) {
         action(object);
-        gwi_leave_context(device, last);
+        gwi_leave_context(device);
     }
     pthread_mutex_unlock(&device->lock);
     gw_set_last(last);

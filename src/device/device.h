@@ -13,9 +13,9 @@ void gwi_hold(gw_device *device);
 void gwi_let_go(gw_device *device);
 
 /* Makes the device's context current, without its lock. It fails at once if the context is
- * poisoned. gwi_leave_context follows only after success, and returns its second argument. */
+ * poisoned. gwi_leave_context follows only after success. */
 gw_status gwi_enter_context(gw_device *device);
-gw_status gwi_leave_context(gw_device *device, gw_status status);
+void gwi_leave_context(gw_device *device);
 
 /* The same with the lock. A fault that is passed to gwi_end is explained and remembered. */
 gw_status gwi_begin(gw_device *device);

@@ -12,12 +12,6 @@ static bool is_explained(gw_status status) {
     return gw_get(status, GW_FIELD_RULE, NULL, 0) > 0;
 }
 
-static void name_launches(const gw_device *device, gw_status failure) {
-    gwi_name_launches(&device->history, failure);
-    if (gwi_was_injected(failure))
-        gwi_mark_injected(failure);
-}
-
 /* A failure may pass through here more than once on its way out, and only the first time counts.
  * `from_earlier`: queued work may have caused it, so the launches are named. `poisons`: the context
  * is lost, so later calls echo it. An illegal address on CUDA is both, and a bad size neither. */
@@ -25,7 +19,9 @@ static gw_status note(gw_device *device, gw_status failure, bool from_earlier, b
     if (gw_failed(device->fault) || is_explained(failure))
         return failure;
     if (from_earlier)
-        name_launches(device, failure);
+        gwi_name_launches(&device->history, failure);
+    if (from_earlier && gwi_was_injected(failure)) /* that has replaced its rule and its fix */
+        gwi_apply_rule(failure, GWI_RULE_INJECTED);
     gw_set_fact(failure, "device", device->listing.id);
     if (poisons) {
         device->fault = failure;

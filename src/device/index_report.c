@@ -107,7 +107,3 @@ gw_status gwi_take_index_report(gw_device *device) {
         return overwritten(&device->history);
     return bad_index(&device->history, words);
 }
-
-void gwi_free_index_report(gw_device *device) {
-    gwi_free_uncounted(device->index_report);
-}

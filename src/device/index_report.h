@@ -1,4 +1,4 @@
-/* The host's half of kernel.h's index check. All but the last need gwi_begin. */
+/* The host's half of kernel.h's index check. All need gwi_begin. */
 #ifndef GWI_DEVICE_INDEX_REPORT_H
 #define GWI_DEVICE_INDEX_REPORT_H
 
@@ -12,7 +12,5 @@ uint32_t gwi_launch_number(const gwi_history *history, size_t slot);
 
 /* After a wait: GW_INDEX_OUT_OF_BOUNDS if a kernel has recorded a bad index. */
 gw_status gwi_take_index_report(gw_device *device);
-
-void gwi_free_index_report(gw_device *device);
 
 #endif

@@ -73,7 +73,6 @@ struct gw_buffer {
     const void *allocation; /* the cl_mem that holds it, which sub-buffers share */
     uint64_t start;         /* its offset in that, or else its address */
     bool wrapped;
-    bool internal; /* it does not keep the device alive */
 };
 
 struct gw_kernel {
@@ -94,7 +93,7 @@ struct gw_program {
     void *handle;
     gw_kernel *kernels;
     size_t kernel_count;
-    bool internal;
+    bool internal; /* the library's own, which does not keep the device alive */
 };
 
 #endif

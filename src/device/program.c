@@ -32,7 +32,8 @@ void gw_program_free(gw_program *program) {
         free(kernel->values);
     }
     free(program->kernels);
-    gwi_free_source(&program->source);
+    free((char *)program->source.name);
+    free((char *)program->source.text);
     free(program->whole_text);
     free(program->options);
     if (!program->internal)
@@ -48,8 +49,8 @@ static gw_status build(gw_program *program, const char *name, const char *source
     if (!program->options)
         return gwi_no_host_memory("the build options", strlen(options));
     GWI_TRY(gwi_enter_context(device));
-    gw_status status =
-        gwi_leave_context(device, device->backend->build(program, program->whole_text, options));
+    gw_status status = device->backend->build(program);
+    gwi_leave_context(device);
     /* Loading the code can bring an earlier kernel's fault to light. */
     if (gwi_poisons(status) && !gw_failed(gwi_begin(device)))
         gwi_end(device, status);

@@ -86,8 +86,3 @@ gw_status gwi_keep_source(const char *name, const char *text, gwi_source *kept, 
     *whole = NULL;
     return gwi_no_host_memory("a program's source", strlen(text));
 }
-
-void gwi_free_source(gwi_source *source) {
-    free((char *)source->name);
-    free((char *)source->text);
-}

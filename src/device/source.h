@@ -4,10 +4,9 @@
 
 #include "rules/program.h"
 
-/* Copies the user's source into *kept. *whole, which the caller frees, is for the compiler: it has
- * gpuwhy/kernel.h first if the source includes that, and #line gives the source its own name. */
+/* Copies the user's source into *kept. *whole is for the compiler: it has gpuwhy/kernel.h first if
+ * the source includes that, and #line gives the source its own name. The caller frees all three
+ * texts. */
 gw_status gwi_keep_source(const char *name, const char *text, gwi_source *kept, char **whole);
-
-void gwi_free_source(gwi_source *source);
 
 #endif

@@ -31,16 +31,12 @@ static gw_status malformed(reading from, const char *problem) {
     return refuse(from, "%s", problem);
 }
 
-static gw_status runtime_call(reading from) {
-    return gwi_fix(refuse(from, "%s", "and no hook can change what the CUDA runtime returns"),
-                   "name the driver's call under it: cuMemAlloc for cudaMalloc, "
-                   "cuStreamSynchronize for cudaStreamSynchronize, or cuCtxSynchronize for "
-                   "cudaDeviceSynchronize");
-}
-
 static gw_status unknown_call(reading from, const char *name) {
     if (strncmp(name, "cuda", strlen("cuda")) == 0)
-        return runtime_call(from);
+        return gwi_fix(malformed(from, "and no hook can change what the CUDA runtime returns"),
+                       "name the driver's call under it: cuMemAlloc for cudaMalloc, "
+                       "cuStreamSynchronize for cudaStreamSynchronize, or cuCtxSynchronize for "
+                       "cudaDeviceSynchronize");
     const gwi_known_call *near = NULL;
     size_t least = gwi_near_limit(strlen(name)) + 1;
     for (const gwi_known_call *it = gwi_known_calls; it->name; it++) {
@@ -174,10 +170,6 @@ static uint64_t draw(uint64_t seed, const char *call, uint64_t number) {
     return mixed ^ mixed >> 31;
 }
 
-gw_status gwi_mark_injected(gw_status failure) {
-    return gwi_apply_rule(failure, GWI_RULE_INJECTED);
-}
-
 gw_status gwi_inject(gwi_plan *plan, const char *call) {
     gw_status status = gw_ok();
     for (gwi_injection *it = plan->list; it < plan->list + plan->count; it++) {
@@ -187,9 +179,9 @@ gw_status gwi_inject(gwi_plan *plan, const char *call) {
         if (gw_failed(status) || number < it->first || number > it->last ||
             draw(plan->seed, call, number) % MILLION >= it->per_million)
             continue;
-        status = gw_set(gwi_mark_injected(gw_make((gw_api)it->api, it->code)), GW_FIELD_WHY,
-                        "this failure was injected into call %" PRIu64 " of %s, by `%s`", number,
-                        call, it->spec);
+        status = gwi_broke_as((gw_api)it->api, it->code, GWI_RULE_INJECTED,
+                              "this failure was injected into call %" PRIu64 " of %s, by `%s`",
+                              number, call, it->spec);
         gw_set_fact_uint(gw_set_fact(status, "injected", it->spec), "call_number", number);
         gw_set(status, GW_FIELD_CALL, "%s", call);
     }

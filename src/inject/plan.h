@@ -35,7 +35,4 @@ gw_status gwi_set_seed(gwi_plan *plan, const char *origin, const char *seed);
  * thread-safe. */
 gw_status gwi_inject(gwi_plan *plan, const char *call);
 
-/* Sets the rule and the fix of such a failure, again if something has replaced them. */
-gw_status gwi_mark_injected(gw_status failure);
-
 #endif

@@ -20,24 +20,25 @@ static GW_COLD_ gw_status explain_load(gw_status failure, const gwi_listing *gpu
     return failure;
 }
 
-static gw_status load(gw_program *program, const gwi_cuda_code *code, const char *options) {
+static gw_status load(gw_program *program, const gwi_cuda_code *code) {
     CUmodule module;
     GWI_TRY(gwi_read_ptx(code->ptx, program));
     gw_status status = CU_CALL(cuModuleLoadData, &module, code->cubin ? code->cubin : code->ptx);
     if (!gw_failed(status))
         program->handle = module;
     else if (!gwi_poisons(status) && !gw_is_out_of_memory(status) && !gwi_was_injected(status))
-        explain_load(status, &program->device->listing, code, options);
+        explain_load(status, &program->device->listing, code, program->options);
     return status;
 }
 
-gw_status gwi_cuda_build(gw_program *program, const char *text, const char *options) {
+gw_status gwi_cuda_build(gw_program *program) {
     gwi_cuda_target target = {program->device->listing.info.compute_capability, 0};
     GWI_TRY(CU_CALL(cuDriverGetVersion, &target.driver_version));
     gwi_cuda_code code = {0};
-    gw_status status = gwi_nvrtc_compile(target, &program->source, text, options, &code);
+    gw_status status =
+        gwi_nvrtc_compile(target, &program->source, program->whole_text, program->options, &code);
     if (!gw_failed(status))
-        status = load(program, &code, options);
+        status = load(program, &code);
     free(code.ptx);
     free(code.cubin);
     return status;

@@ -28,7 +28,7 @@ static inline void gwi_cuda_finish(gw_device *device) {
     device->unfinished = GWI_CODE_UNLESS_INJECTED("cuStreamSynchronize", code) != 0;
 }
 
-gw_status gwi_cuda_build(gw_program *program, const char *text, const char *options);
+gw_status gwi_cuda_build(gw_program *program);
 void gwi_cuda_unload(gw_program *program);
 gw_status gwi_cuda_prepare(gw_kernel *kernel);
 gw_status gwi_cuda_set_arg(gw_kernel *kernel, size_t index, gwi_kind kind, gwi_native_arg arg);

@@ -34,8 +34,9 @@ static gw_status list_kernels(gw_program *program) {
     return status;
 }
 
-gw_status gwi_opencl_build(gw_program *program, const char *text, const char *options) {
+gw_status gwi_opencl_build(gw_program *program) {
     cl_device_id device = program->device->listing.opencl_device;
+    const char *text = program->whole_text, *options = program->options;
     GWI_TRY(CL_MAKE(program->handle, clCreateProgramWithSource, program->device->context, 1, &text,
                     NULL));
 

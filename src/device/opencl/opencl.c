@@ -147,9 +147,9 @@ static gw_status copy(gw_buffer *to, size_t to_offset, gw_buffer *from, size_t f
 }
 
 /* A driver may load its compiler, and add exit handlers, only at its first build. */
-static gw_status build(gw_program *program, const char *text, const char *options) {
+static gw_status build(gw_program *program) {
     static pthread_once_t watching = PTHREAD_ONCE_INIT;
-    gw_status status = gwi_opencl_build(program, text, options);
+    gw_status status = gwi_opencl_build(program);
     pthread_once(&watching, watch_for_exit);
     return status;
 }

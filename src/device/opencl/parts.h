@@ -25,7 +25,7 @@
 gw_status gwi_opencl_discover(gwi_listings *found);
 gw_status gwi_opencl_identify(void **context, void *queue, gwi_listing *listing);
 
-gw_status gwi_opencl_build(gw_program *program, const char *text, const char *options);
+gw_status gwi_opencl_build(gw_program *program);
 void gwi_opencl_unload(gw_program *program);
 gw_status gwi_opencl_prepare(gw_kernel *kernel);
 gw_status gwi_opencl_set_arg(gw_kernel *kernel, size_t index, gwi_kind kind, gwi_native_arg arg);
