@@ -11,6 +11,7 @@ typedef struct gwi_bad {
     uint32_t index;
 } gwi_bad;
 
+/* They set *bad only if there is a bad index. */
 gw_status gwi_gpu_gather(const gwi_operands *call, size_t element_size, gwi_bad *bad);
 gw_status gwi_gpu_scatter(const gwi_operands *call, size_t element_size, bool unique, gwi_bad *bad);
 

@@ -8,11 +8,11 @@ typedef struct task {
     size_t count, element_count;
     bool unique;
     size_t first; /* of the batch that was checked last */
-    gwi_bad bad;
+    gwi_bad *bad;
 } task;
 
 static bool has_bad(const task *whole) {
-    return whole->bad.position != SIZE_MAX;
+    return whole->bad->position != SIZE_MAX;
 }
 
 /* Sets the job to the indices from `first` on. The elements that go with them are in `moving`. */
@@ -37,12 +37,11 @@ static gw_status find_bad(gwi_run *run, task *whole) {
     GWI_TRY(gwi_read_outcome(run, &outcome));
     if (outcome.bad == GWI_NONE_BAD)
         return gw_ok();
-    whole->bad.position = whole->first + outcome.bad;
-    return gwi_read_index(run, whole->bad.position, &whole->bad.index);
+    whole->bad->position = whole->first + outcome.bad;
+    return gwi_read_index(run, whole->bad->position, &whole->bad->index);
 }
 
-static gw_status gather(gwi_run *run, void *data) {
-    task *whole = data;
+static gw_status gather(gwi_run *run, task *whole) {
     for (size_t first = 0; first < whole->count && !has_bad(whole); first += run->job.count) {
         aim(run, whole, whole->first = first, gwi_gpu_limits.batch, &run->job.out_at,
             run->call->out.span);
@@ -55,10 +54,10 @@ static gw_status gather(gwi_run *run, void *data) {
 gw_status gwi_gpu_gather(const gwi_operands *call, size_t element_size, gwi_bad *bad) {
     task whole = {.count = call->control.span.size / sizeof(uint32_t),
                   .element_count = call->data.span.size / element_size,
-                  .bad = {.position = SIZE_MAX}};
-    gw_status status = gwi_run_on_device(call, GWI_INDEXED, element_size, gather, &whole);
-    *bad = whole.bad;
-    return status;
+                  .bad = bad};
+    gwi_run run;
+    GWI_TRY(gwi_begin_run(call, GWI_INDEXED, element_size, &run));
+    return gwi_end_run(&run, gather(&run, &whole));
 }
 
 /* The last batch is not waited for: after a bad index, the kernel that writes does nothing. */
@@ -119,22 +118,15 @@ static gw_status scatter_batches(gwi_run *run, task *whole, size_t batch) {
     return find_bad(run, whole);
 }
 
-static gw_status scatter(gwi_run *run, void *data) {
-    task *whole = data;
-    bool needs_table = !whole->unique && run->group > 1;
-    gw_status status =
-        scatter_batches(run, whole, needs_table ? plan_table(run, whole) : gwi_gpu_limits.batch);
-    gwi_free_uncounted(run->table);
-    return status;
-}
-
 gw_status gwi_gpu_scatter(const gwi_operands *call, size_t element_size, bool unique,
                           gwi_bad *bad) {
     task whole = {.count = call->control.span.size / sizeof(uint32_t),
                   .element_count = call->out.span.size / element_size,
                   .unique = unique,
-                  .bad = {.position = SIZE_MAX}};
-    gw_status status = gwi_run_on_device(call, GWI_INDEXED, element_size, scatter, &whole);
-    *bad = whole.bad;
-    return status;
+                  .bad = bad};
+    gwi_run run;
+    GWI_TRY(gwi_begin_run(call, GWI_INDEXED, element_size, &run));
+    bool needs_table = !unique && run.group > 1;
+    size_t batch = needs_table ? plan_table(&run, &whole) : gwi_gpu_limits.batch;
+    return gwi_end_run(&run, scatter_batches(&run, &whole, batch));
 }

@@ -122,20 +122,22 @@ static gw_status ready(gwi_run *run, gwi_move_program family) {
     return ready_program(run, family);
 }
 
-gw_status gwi_run_on_device(const gwi_operands *call, gwi_move_program family, size_t element_size,
-                            gw_status (*work)(gwi_run *run, void *data), void *data) {
-    gw_device *device = call->device;
-    gwi_run run = {.call = call,
-                   .group = group_size(&device->listing.info),
-                   .element_size = element_size,
-                   .job = {.out_at = call->out.span.offset,
-                           .data_at = call->data.span.offset,
-                           .control_at = call->control.span.offset}};
-    pthread_mutex_lock(&device->attachment.lock);
-    gw_status status = ready(&run, family);
-    if (!gw_failed(status))
-        status = work(&run, data);
-    pthread_mutex_unlock(&device->attachment.lock);
+gw_status gwi_begin_run(const gwi_operands *call, gwi_move_program family, size_t element_size,
+                        gwi_run *run) {
+    *run = (gwi_run){.call = call,
+                     .group = group_size(&call->device->listing.info),
+                     .element_size = element_size,
+                     .job = {.out_at = call->out.span.offset,
+                             .data_at = call->data.span.offset,
+                             .control_at = call->control.span.offset}};
+    pthread_mutex_lock(&call->device->attachment.lock);
+    gw_status status = ready(run, family);
+    return gw_failed(status) ? gwi_end_run(run, status) : status;
+}
+
+gw_status gwi_end_run(gwi_run *run, gw_status status) {
+    gwi_free_uncounted(run->table);
+    pthread_mutex_unlock(&run->call->device->attachment.lock);
     return status;
 }
 

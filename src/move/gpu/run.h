@@ -27,10 +27,11 @@ typedef struct gwi_run {
     gwi_job job;
 } gwi_run;
 
-/* Readies the kernels for the call's alignment, and calls `work` while no other thread moves data
- * on the device. The job has its offsets and its words. */
-gw_status gwi_run_on_device(const gwi_operands *call, gwi_move_program family, size_t element_size,
-                            gw_status (*work)(gwi_run *run, void *data), void *data);
+/* Readies the kernels for the call's alignment, and gives the job its offsets and its words. After
+ * success, no other thread moves data on the device until gwi_end_run, which returns `status`. */
+gw_status gwi_begin_run(const gwi_operands *call, gwi_move_program family, size_t element_size,
+                        gwi_run *run);
+gw_status gwi_end_run(gwi_run *run, gw_status status);
 
 /* How many work-groups to share `count` things among, which have `size` bytes each, if a GPU's
  * work-group takes `per_group` of them at a time. */

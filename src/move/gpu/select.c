@@ -11,13 +11,6 @@ enum {
     MOST_TILE_STATES = GWI_SCRATCH_TABLE / sizeof(uint64_t) - 1
 };
 
-typedef struct task {
-    size_t count, room;
-    gwi_mask mask;
-    const gwi_byte_set *passing;
-    size_t chosen;
-} task;
-
 static gw_status queue_selection(gwi_run *run) {
     const gw_device_info *info = &run->call->device->listing.info;
     size_t count = run->job.count, tile = run->group * GWI_PIECE * GWI_ROWS;
@@ -40,35 +33,29 @@ static gw_status queue_selection(gwi_run *run) {
     return gwi_queue(run, "gw_select", groups, slices);
 }
 
-static gw_status select_elements(gwi_run *run, void *data) {
-    task *whole = data;
-    run->job.count = whole->count;
-    run->job.room = whole->room;
-    run->job.packed = whole->mask.packed;
-    run->job.shift = whole->mask.first_bit % 8;
-    run->job.control_at += whole->mask.first_bit / 8;
-    if (whole->passing)
-        memcpy(run->job.passing, whole->passing, sizeof run->job.passing);
+static gw_status select_elements(gwi_run *run, size_t *chosen) {
+    run->job.count = run->call->data.span.size / run->element_size;
+    run->job.room = run->call->out.span.size / run->element_size;
     gwi_job_result outcome;
     GWI_TRY(queue_selection(run));
     GWI_TRY(gwi_read_outcome(run, &outcome));
-    whole->chosen = outcome.total;
+    *chosen = outcome.total;
     return gw_ok();
 }
 
 gw_status gwi_gpu_compact(const gwi_operands *call, size_t element_size, gwi_mask mask,
                           size_t *kept) {
-    task whole = {.count = call->data.span.size / element_size,
-                  .room = call->out.span.size / element_size,
-                  .mask = mask};
-    gw_status status = gwi_run_on_device(call, GWI_COMPACT, element_size, select_elements, &whole);
-    *kept = whole.chosen;
-    return status;
+    gwi_run run;
+    GWI_TRY(gwi_begin_run(call, GWI_COMPACT, element_size, &run));
+    run.job.packed = mask.packed;
+    run.job.shift = mask.first_bit % 8;
+    run.job.control_at += mask.first_bit / 8;
+    return gwi_end_run(&run, select_elements(&run, kept));
 }
 
 gw_status gwi_gpu_partition(const gwi_operands *call, const gwi_byte_set *passing, size_t *passed) {
-    task whole = {.count = call->data.span.size, .room = call->out.span.size, .passing = passing};
-    gw_status status = gwi_run_on_device(call, GWI_PARTITION, 1, select_elements, &whole);
-    *passed = whole.chosen;
-    return status;
+    gwi_run run;
+    GWI_TRY(gwi_begin_run(call, GWI_PARTITION, 1, &run));
+    memcpy(run.job.passing, passing, sizeof run.job.passing);
+    return gwi_end_run(&run, select_elements(&run, passed));
 }
