@@ -122,13 +122,10 @@ void cli_print_miss(const gwi_answer *answer, bool has_api, const char *query) {
         if (apis & GWI_API_BIT(api))
             fprintf(stderr, apis >> api > 1 ? "%s or " : "%s ", gw_api_name(api));
     }
-    if (answer->by_number) {
+    if (answer->by_number)
         fprintf(stderr, "status %" PRId32 ".\n", answer->clues.number);
-    } else {
-        fputs("status fits \"", stderr);
-        cli_print_visible(stderr, query);
-        fputs("\".\n", stderr);
-    }
+    else
+        fprintf(stderr, "status fits \"%s\".\n", cli_visible(query).text);
     for (size_t i = 0; i < answer->near.count; i++) {
         const gw_entry *entry = answer->near.entry[i];
         fprintf(stderr, "%s %s (%s %" PRId32 ")?\n", i == 0 ? "Did you mean" : "          or",

@@ -10,7 +10,6 @@
 
 enum {
     JSON_KEY = 0x100,
-    LONGEST_ECHO = 256,
     WIDEST_PROSE = 100
 };
 
@@ -29,9 +28,8 @@ static const struct argp_option json_options[] = {
 static const struct argp json_parser = {.options = json_options, .parser = parse_json_flag};
 const struct argp_child cli_json_flag[] = {{.argp = &json_parser}, {0}};
 
-static char printed[8 * sizeof(gw_record)];
-
 void cli_print_record(FILE *stream, gw_status status, bool as_json) {
+    static char printed[8 * sizeof(gw_record)];
     if (as_json) {
         gw_to_json(status, printed, sizeof printed);
     } else {
@@ -77,9 +75,8 @@ const char *cli_output_name(struct argp_state *state, const char *argument) {
 }
 
 int cli_complain(const char *action, const char *name, int error, const char *advice) {
-    fprintf(stderr, "gpuwhy: %s `", action);
-    cli_print_visible(stderr, name);
-    fprintf(stderr, "`: %s. %s\n", strerror(error), advice);
+    fprintf(stderr, "gpuwhy: %s `%s`: %s. %s\n", action, cli_visible(name).text, strerror(error),
+            advice);
     return CLI_TROUBLE;
 }
 
@@ -88,9 +85,11 @@ int cli_cannot_write(const char *path, int error) {
                         "Choose a file in a folder that has room for it.");
 }
 
-void cli_print_visible(FILE *stream, const char *text) {
-    gwi_text visible = gwi_text_in(printed, LONGEST_ECHO);
+cli_echo cli_visible(const char *text) {
+    cli_echo echo;
+    gwi_text visible = gwi_text_in(echo.text, sizeof echo.text - strlen("[...]"));
     gwi_put_visible(&visible, text, strlen(text));
-    bool cut = gwi_finish(&visible) >= LONGEST_ECHO;
-    fprintf(stream, "%s%s", printed, cut ? "[...]" : "");
+    if (gwi_finish(&visible) >= visible.capacity)
+        memcpy(strchr(echo.text, '\0'), "[...]", sizeof "[...]");
+    return echo;
 }

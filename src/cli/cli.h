@@ -21,6 +21,9 @@ int cli_scan(int argc, char **argv);
 int cli_run(int argc, char **argv);
 int cli_sweep(int argc, char **argv);
 
+/* cli_doctor, with /proc, /sys and /dev read below `root`, so that a test can lay a machine out. */
+int cli_doctor_at(const char *root, int argc, char **argv);
+
 /* Adds --json to a command. Its input is a bool. */
 extern const struct argp_child cli_json_flag[];
 
@@ -43,8 +46,11 @@ const char *cli_output_name(struct argp_state *state, const char *argument);
 int cli_complain(const char *action, const char *name, int error, const char *advice);
 int cli_cannot_write(const char *path, int error);
 
-/* Prints text that a user or a driver supplied, with control characters as escapes. Past 255
- * bytes it is cut and marked. */
-void cli_print_visible(FILE *stream, const char *text);
+/* Text that a user or a driver supplied, with control characters as escapes. Past 255 bytes it is
+ * cut and marked. */
+typedef struct cli_echo {
+    char text[255 + sizeof "[...]"];
+} cli_echo;
+cli_echo cli_visible(const char *text);
 
 #endif

@@ -50,11 +50,9 @@ static error_t parse_flag(int key, char *argument, struct argp_state *state) {
             return 0;
         }
     }
-    fprintf(stderr, "%s: there is no %s `", state->name, is_type ? "type" : "back end");
-    cli_print_visible(stderr, argument);
-    fprintf(stderr, "`. There are %s.\n",
-            is_type ? "gpu, cpu and accelerator" : "cuda, opencl and cpu");
-    argp_state_help(state, stderr, ARGP_HELP_STD_ERR);
+    argp_error(state, "there is no %s `%s`. There are %s.", is_type ? "type" : "back end",
+               cli_visible(argument).text,
+               is_type ? "gpu, cpu and accelerator" : "cuda, opencl and cpu");
     return 0;
 }
 
@@ -96,17 +94,16 @@ static void print_json(const gw_device_info *info) {
 }
 
 static void print_text(const gw_device_info *info) {
-    printf("%-10s %-11s ", info->id, gw_device_type_name(info->type));
-    cli_print_visible(stdout, info->name);
-    printf("\n%11s%s of memory, %" PRIu32 " compute unit%s", "", gwi_size(info->memory).text,
-           info->compute_units, info->compute_units == 1 ? "" : "s");
+    printf("%-10s %-11s %s\n", info->id, gw_device_type_name(info->type),
+           cli_visible(info->name).text);
+    printf("%11s%s of memory, %" PRIu32 " compute unit%s", "", gwi_size(info->memory).text,
+           info->compute_units, gwi_plural(info->compute_units));
     if (info->compute_capability != 0)
         printf(", sm_%" PRIu32, info->compute_capability);
     if (info->max_group_size != 0) {
-        fputs("; ", stdout);
-        cli_print_visible(stdout, info->driver);
-        printf("\n%11sat most %s in a buffer, and %" PRIu64 " work-items and %s in a work-group",
-               "", gwi_size(info->max_allocation).text, info->max_group_size,
+        printf("; %s\n", cli_visible(info->driver).text);
+        printf("%11sat most %s in a buffer, and %" PRIu64 " work-items and %s in a work-group", "",
+               gwi_size(info->max_allocation).text, info->max_group_size,
                gwi_size(info->local_memory).text);
     }
     putchar('\n');

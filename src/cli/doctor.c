@@ -1,5 +1,3 @@
-#include "cli/doctor.h"
-
 #include "base/numbers.h"
 #include "cli/cli.h"
 #include "doctor/anonymous.h"
@@ -60,8 +58,7 @@ static error_t parse_flag(int key, char *argument, struct argp_state *state) {
 }
 
 static void show_step(const char *step) {
-    fputs(*step ? "\r\033[KProbing " : "\r\033[K", stderr);
-    cli_print_visible(stderr, step);
+    fprintf(stderr, "\r\033[K%s%s", *step ? "Probing " : "", cli_visible(step).text);
 }
 
 static void print_problems(FILE *stream, const gwi_verdict *verdict, bool as_json) {

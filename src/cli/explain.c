@@ -185,13 +185,10 @@ static bool look_up_last_line(const char *text, const gw_api *only, gwi_answer *
 
 static void say_that_nothing_was_found(const char *text) {
     fputs("gpuwhy: no GPU failure was found in ", stderr);
-    if (strlen(text) <= LONGEST_QUOTED) {
-        fputc('"', stderr);
-        cli_print_visible(stderr, text);
-        fputc('"', stderr);
-    } else {
+    if (strlen(text) <= LONGEST_QUOTED)
+        fprintf(stderr, "\"%s\"", cli_visible(text).text);
+    else
         fputs("this text", stderr);
-    }
     fputs(". If one of its lines reports one, give that line alone.\n", stderr);
 }
 
@@ -245,9 +242,10 @@ int cli_explain(int argc, char **argv) {
                                 .children = cli_json_flag};
     argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, &asked);
     if (names_a_log(typed)) {
-        fputs("gpuwhy: to find the failures in a log, put `scan` before `", stderr);
-        cli_print_visible(stderr, typed);
-        fputs("`. `explain` takes a number, a name or the text itself.\n", stderr);
+        fprintf(stderr,
+                "gpuwhy: to find the failures in a log, put `scan` before `%s`. `explain` takes a "
+                "number, a name or the text itself.\n",
+                cli_visible(typed).text);
         return CLI_TROUBLE;
     }
 

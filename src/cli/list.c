@@ -30,12 +30,9 @@ static error_t parse_flag(int key, char *argument, struct argp_state *state) {
         state->child_inputs[0] = &flags->json;
     } else if (key == ARGP_KEY_ARG && !flags->has_api) {
         flags->has_api = gw_api_by_name(argument, &flags->api);
-        if (!flags->has_api) {
-            fprintf(stderr, "%s: there is no API `", state->name);
-            cli_print_visible(stderr, argument);
-            fputs("`. The APIs are " GWI_API_NAMES ".\n", stderr);
-            argp_state_help(state, stderr, ARGP_HELP_STD_ERR);
-        }
+        if (!flags->has_api)
+            argp_error(state, "there is no API `%s`. The APIs are " GWI_API_NAMES ".",
+                       cli_visible(argument).text);
     } else {
         return ARGP_ERR_UNKNOWN;
     }

@@ -58,17 +58,16 @@ static error_t refuse_command(int key, char *argument, struct argp_state *state)
     const command *near = commands;
     while (near->name && gwi_edit_distance(near->name, argument) > gwi_near_limit(strlen(argument)))
         near++;
-    fputs("gpuwhy: there is no command `", stderr);
-    cli_print_visible(stderr, argument);
+    fprintf(stderr, "gpuwhy: there is no command `%s`. ", cli_visible(argument).text);
     gw_api api;
     if (near->name)
-        fprintf(stderr, "`. Did you mean `%s`?\n", near->name);
+        fprintf(stderr, "Did you mean `%s`?\n", near->name);
     else if (gw_api_by_name(argument, &api))
-        fprintf(stderr, "`. Put a status after it, or run `gpuwhy list %s`.\n", gw_api_name(api));
+        fprintf(stderr, "Put a status after it, or run `gpuwhy list %s`.\n", gw_api_name(api));
     else if (access(argument, F_OK) == 0)
-        fputs("`. To read a log, put `scan` before it.\n", stderr);
+        fputs("To read a log, put `scan` before it.\n", stderr);
     else
-        fputs("`. To look up a name or a message, put `explain` before it.\n", stderr);
+        fputs("To look up a name or a message, put `explain` before it.\n", stderr);
     argp_state_help(state, stderr, ARGP_HELP_STD_ERR);
     return 0;
 }
@@ -119,9 +118,9 @@ int main(int argc, char **argv) {
                            ? false_option(argv + 1)
                            : NULL;
     if (text) {
-        fputs("gpuwhy: there is no option `", stderr);
-        cli_print_visible(stderr, text);
-        fputs("`. Put `--` before text that starts with a dash.\n", stderr);
+        fprintf(stderr,
+                "gpuwhy: there is no option `%s`. Put `--` before text that starts with a dash.\n",
+                cli_visible(text).text);
         return CLI_TROUBLE;
     }
 

@@ -94,9 +94,8 @@ static void show_progress(job *it, const gwi_input *input) {
 
 static void complain(job *it, const char *path, const char *problem) {
     clear_progress(it);
-    fputs("gpuwhy: ", stderr);
-    cli_print_visible(stderr, strcmp(path, STANDARD_INPUT) == 0 ? "standard input" : path);
-    fprintf(stderr, " could not be read: %s\n", problem);
+    const char *name = strcmp(path, STANDARD_INPUT) == 0 ? "standard input" : path;
+    fprintf(stderr, "gpuwhy: %s could not be read: %s\n", cli_visible(name).text, problem);
     it->unreadable = true;
 }
 

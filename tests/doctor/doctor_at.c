@@ -1,6 +1,6 @@
 /* `gpuwhy doctor` on a machine whose /proc, /sys and /dev are laid out in the folder argv[1].
  * DOUBLE_FAILS=FUNCTION and DOUBLE_STATUS=N plan a failure in the test double of libcuda. */
-#include "cli/doctor.h"
+#include "cli/cli.h"
 #include "cuda_double/cuda_double.h"
 
 #include <gpuwhy/gpuwhy.h>
