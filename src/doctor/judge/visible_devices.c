@@ -5,6 +5,7 @@
 #include "doctor/judge/machine_queries.h"
 #include "rules/rule.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -67,11 +68,8 @@ static reading read_entries(const gwi_machine *machine) {
 static gw_status say_what_to_set(gw_status status, const gwi_machine *machine) {
     size_t gpus = machine->nvml.count;
     char range[64] = "numbers";
-    gwi_text text = gwi_text_in(range, sizeof range);
-    if (gpus > 0) {
-        gwi_putf(&text, gpus == 1 ? "0" : "numbers from 0 to %zu", gpus - 1);
-        gwi_finish(&text);
-    }
+    if (gpus > 0)
+        snprintf(range, sizeof range, gpus == 1 ? "0" : "numbers from 0 to %zu", gpus - 1);
     return gwi_fix(status,
                    "unset CUDA_VISIBLE_DEVICES, or set it to %s or to UUIDs from `nvidia-smi -L`, "
                    "each once and with commas between; if a scheduler set it, ask that for a GPU",
