@@ -37,7 +37,7 @@ size_t gwi_first_argument_length(const char *text) {
     return (size_t)(at - text);
 }
 
-const char *gwi_callee(const char *call, size_t *length) {
+const char *gwi_callee_name(const char *call, size_t *length) {
     const char *name = NULL;
     for (const char *at = call; *at; at = after_group(at)) {
         if (*at == '(' && *after_group(at) == '\0')

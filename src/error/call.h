@@ -8,6 +8,6 @@
 size_t gwi_first_argument_length(const char *text);
 
 /* The name that "p[f(i)] = (T)clCreateBuffer(g(x))" calls last, or NULL if it has none. */
-const char *gwi_callee(const char *call, size_t *length);
+const char *gwi_callee_name(const char *call, size_t *length);
 
 #endif

@@ -85,7 +85,7 @@ static void put_line(page *out, const char *label, const char *value) {
 
 static void put_callee(page *out, const char *call) {
     size_t length;
-    const char *name = gwi_callee(call, &length);
+    const char *name = gwi_callee_name(call, &length);
     if (name)
         gwi_put_bytes(&out->text, name, length);
     else
