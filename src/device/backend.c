@@ -2,7 +2,6 @@
 #include "device/backend.h"
 
 #include "rules/rule.h"
-#include "rules/setup.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -4,7 +4,6 @@
 #include "base/ascii.h"
 #include "base/numbers.h"
 #include "base/setting.h"
-#include "device/backend.h"
 #include "device/list.h"
 #include "error/text.h"
 #include "rules/rule.h"

@@ -5,7 +5,6 @@
 
 #include <gpuwhy/record.h>
 
-#include "error/check.h"
 #include "inject/plan.h"
 
 /* Follows the variables. The counts of calls go on for as long as both keep their values. */

@@ -4,7 +4,6 @@
 #include "rules/rule.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define HEADER_NAME "gpuwhy/kernel.h"

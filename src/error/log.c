@@ -5,7 +5,6 @@
 #include "error/driver.h"
 #include "error/platform.h"
 #include "error/ring.h"
-#include "error/status.h"
 #include "error/text.h"
 
 #include <errno.h>

@@ -1,7 +1,6 @@
 #include "move/span.h"
 
 #include "base/numbers.h"
-#include "device/backend.h"
 #include "device/buffer.h"
 #include "rules/rule.h"
 

@@ -1,6 +1,5 @@
 #include "device/cuda/nvrtc.h"
 
-#include "base/numbers.h"
 #include "device/backend.h"
 #include "rules/rule.h"
 #include "vendor/build_log.h"

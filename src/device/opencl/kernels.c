@@ -3,7 +3,6 @@
 #include "device/opencl/parts.h"
 
 #include "catalog/codes.h"
-#include "error/text.h"
 #include "rules/rule.h"
 #include "vendor/build_log.h"
 

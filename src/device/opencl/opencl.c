@@ -6,7 +6,6 @@
 #include "error/status.h"
 #include "rules/rule.h"
 
-#include <stdlib.h>
 
 static atomic_bool exiting;
 

@@ -1,7 +1,6 @@
 /* Whether the CUDA toolkit fits the driver and the GPUs. The numbers are from NVIDIA's "CUDA
  * Compatibility" and its "CUDA Toolkit, Driver, and Architecture Matrix". */
 #include "base/numbers.h"
-#include "catalog/codes.h"
 #include "doctor/judge/machine_queries.h"
 #include "doctor/judge/verdict.h"
 #include "rules/rule.h"

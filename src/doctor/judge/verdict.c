@@ -1,6 +1,5 @@
 #include "doctor/judge/verdict.h"
 
-#include "doctor/judge/machine_queries.h"
 #include "doctor/judge/visible_devices.h"
 #include "rules/rule.h"
 

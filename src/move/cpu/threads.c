@@ -2,7 +2,6 @@
 
 #include "base/numbers.h"
 #include "device/settings.h"
-#include "move/cpu/element.h"
 #include "move/cpu/openmp.h"
 #include "move/cpu/quota.h"
 #include "move/cpu/tuning.h"
