@@ -97,12 +97,6 @@ static gw_status add_injections(gwi_plan *plan, const char *specs) {
                                           "give it CALL=STATUS, or leave it out");
 }
 
-static bool set_memory_limit(gwi_orders *orders, const char *size) {
-    uint64_t bytes;
-    orders->memory_limit = gwi_trimmed(size);
-    return gwi_parse_size(size, 0, &bytes);
-}
-
 static error_t parse_flag(int key, char *argument, struct argp_state *state) {
     run_flags *flags = state->input;
     switch (key) {
@@ -125,7 +119,8 @@ static error_t parse_flag(int key, char *argument, struct argp_state *state) {
     case SEED_KEY:
         return cli_or_exit(gwi_set_seed(&flags->orders.plan, "--seed", argument));
     case MEMORY_LIMIT_KEY:
-        if (!set_memory_limit(&flags->orders, argument))
+        flags->orders.memory_limit = gwi_trimmed(argument);
+        if (!gwi_parse_size(argument, 0, &(uint64_t){0}))
             argp_error(state,
                        "--memory-limit takes bytes, a size such as 2GiB, or a share up to 100%%");
         return 0;

@@ -45,9 +45,7 @@ static size_t wanted_threads(cpu_set_t *cores) {
 }
 
 size_t gwi_parts_for(size_t count, size_t item_bytes) {
-    size_t bytes;
-    if (__builtin_mul_overflow(count, item_bytes, &bytes))
-        bytes = SIZE_MAX;
+    size_t bytes = gwi_product(count, item_bytes);
     if (bytes < 2 * gwi_tuning.thread_bytes)
         return 1;
     cpu_set_t cores;

@@ -1,12 +1,9 @@
 #include "scan/job/priority.h"
 
 #include "catalog/apis.h"
+#include "error/ring.h"
+#include "error/status.h"
 #include "match/knowledge.h"
-
-static bool poisons(const gwi_level *level) {
-    const gw_entry *entry = gw_entry_by_code((gw_api)level->api, level->code);
-    return entry && entry->poisons;
-}
 
 gwi_priority gwi_priority_of(const gwi_level *level) {
     gw_api api = (gw_api)level->api;
@@ -28,7 +25,7 @@ gwi_priority gwi_priority_of(const gwi_level *level) {
     case GW_CLASS_UNAVAILABLE:
         return GWI_SET_UP;
     default:
-        return poisons(level) ? GWI_CAUSE : GWI_ORDINARY;
+        return gwi_poisons(gwi_status_of(level)) ? GWI_CAUSE : GWI_ORDINARY;
     }
 }
 
@@ -39,7 +36,7 @@ const char *gwi_why_it_outranks(const gwi_level *level, gwi_priority priority) {
         return "the others only report that something else failed, or are minor";
     if (priority == GWI_HARDWARE)
         return "a hardware event makes all work on that GPU fail";
-    if (poisons(level))
+    if (gwi_poisons(gwi_status_of(level)))
         return "it poisons the context, so that every later call fails too";
     switch (level->error_class) {
     case GW_CLASS_OUT_OF_MEMORY:
