@@ -6,7 +6,6 @@
 #include "error/status.h"
 #include "rules/rule.h"
 
-
 static atomic_bool exiting;
 
 static void note_exit(void *unused) {
