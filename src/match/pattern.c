@@ -52,7 +52,9 @@ bool gwi_match_in(gwi_pattern *pattern, const char *text, size_t length, size_t 
     }
     latest.code = pattern->compiled;
     latest.text = text;
-    return pcre2_match(latest.code, (PCRE2_SPTR)text, length, from, 0, latest.data, NULL) > 0;
+    int result = pcre2_match(latest.code, (PCRE2_SPTR)text, length, from, 0, latest.data, NULL);
+    failed |= result == PCRE2_ERROR_NOMEMORY;
+    return result > 0;
 }
 
 bool gwi_match(gwi_pattern *pattern, const char *text) {
