@@ -246,7 +246,7 @@ static int conclude(job *it) {
     clear_progress(it);
     if (suspects->out_of_memory || gwi_patterns_failed()) {
         fprintf(stderr, "gpuwhy: the scan is incomplete: %s\n",
-                suspects->out_of_memory ? "memory ran out" : "PCRE2 could not compile a pattern");
+                suspects->out_of_memory ? "memory ran out" : "PCRE2 failed on a pattern");
         return CLI_TROUBLE;
     }
     if (suspects->left_out)

@@ -14,7 +14,8 @@ typedef struct gwi_pattern {
     size_t bytes_read; /* counted until it has machine code */
 } gwi_pattern;
 
-/* Whether a pattern could not be compiled or ran out of memory, so that a match may have been missed. */
+/* Whether a pattern could not be compiled or ran out of memory, so that a match may have been
+ * missed. */
 bool gwi_patterns_failed(void);
 
 bool gwi_has_key(const gwi_pattern *pattern, const char *lower_case_text);
