@@ -1,4 +1,4 @@
-"""Makes the edits of docs/extending.md in a copy of the project, and tries the command it builds."""
+"""Makes the edits of docs/extending.md in a copy of the project, and tries its command."""
 
 import json
 import os
