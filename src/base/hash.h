@@ -1,4 +1,4 @@
-/* FNV-1a, the one hash of gpuwhy. Each function continues from `hash`, so pieces can be joined. */
+/* FNV-1a. Each function continues from `hash`, so pieces can be joined. */
 #ifndef GWI_BASE_HASH_H
 #define GWI_BASE_HASH_H
 

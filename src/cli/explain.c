@@ -164,7 +164,7 @@ static void look_up_root(const gwi_suspect *root, const gw_api *only, gwi_answer
 }
 
 /* Where a scan finds nothing, the last line may still be the error, as in "error -1001". It counts
- * only if other software is unlikely to print it, unlike "exit code 1" or "out of memory". */
+ * only if other software is unlikely to print it, unlike "CUDA 12" or "out of memory". */
 static bool look_up_last_line(const char *text, const gw_api *only, gwi_answer *answer) {
     const char *line = text + strlen(text);
     while (line > text && strchr(" \t\r\n", line[-1]))
@@ -178,7 +178,7 @@ static bool look_up_last_line(const char *text, const gw_api *only, gwi_answer *
     if (!entry || !entry->failure)
         return false;
     if (answer->by_number)
-        return entry->code < GWI_LAST_SHARED_ERRNO || (answer->clues.named && answer->is_line);
+        return entry->code < GWI_LAST_SHARED_ERRNO;
     return answer->is_line && (!answer->by_common_words || entry->asynchronous ||
                                (answer->clues.has_number && answer->clues.number == entry->code));
 }
@@ -202,7 +202,7 @@ static int answer_text(request *asked, const char *text) {
         gwi_clean(text, name, sizeof name);
     }
     /* A rule's exact name outranks a status's short one, unless an API asks for the status. */
-    const gwi_rule_row *rule = gwi_find_rule(name + (strncmp(name, "rule ", 5) == 0 ? 5 : 0));
+    const gwi_rule_row *rule = gwi_find_rule(gwi_subject_of(name));
     if (rule && !(asked->only && answer.found.count > 0 && !answer.is_line)) {
         cli_print_rule(rule, asked->json);
         return CLI_DONE;

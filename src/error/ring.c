@@ -40,7 +40,8 @@ typedef struct slot {
 } slot;
 
 static slot slots[SLOTS];
-static gwi_record records[SLOTS]; /* only the pages that are written take memory */
+/* Only the pages that are written take memory, and the alignment keeps a usual record to one. */
+static _Alignas(4096) gwi_record records[SLOTS];
 static uint16_t ring[RING_SIZE];
 static uint16_t shelf[SHELF_SIZE]; /* the oldest first */
 static uint16_t freed_slots[SHELF_SIZE];

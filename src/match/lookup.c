@@ -289,15 +289,18 @@ static void unglue_number(char *text, size_t room) {
     *number = ' ';
 }
 
+const char *gwi_subject_of(const char *query) {
+    bool asks = strchr(query, ' ') && gwi_match(&gwi_shape_question, query);
+    return query + (asks ? gwi_matched().length : 0);
+}
+
 void gwi_look_up(const char *query, const gw_api *only, gwi_answer *answer) {
     request asked = {.allowed = only ? GWI_API_BIT(*only) : GWI_EVERY_API, .answer = answer};
     size_t indent = strspn(query, " ");
     asked.text = (char *)memset(asked.line, ' ', indent) + indent;
     gwi_clean(query, asked.text, GWI_MAX_QUERY + 1 - indent);
-    if (strchr(asked.text, ' ') && gwi_match(&gwi_shape_question, asked.text)) {
-        const char *subject = asked.text + gwi_matched().length;
-        memmove(asked.text, subject, strlen(subject) + 1);
-    }
+    const char *subject = gwi_subject_of(asked.text);
+    memmove(asked.text, subject, strlen(subject) + 1);
     unglue_number(asked.text, GWI_MAX_QUERY - indent);
     *answer = (gwi_answer){.clues = gwi_read_clues(asked.text)};
     if (only)

@@ -27,6 +27,9 @@ typedef struct gwi_answer {
     bool is_guess;        /* or on how the failed call usually fails */
 } gwi_answer;
 
+/* The query past words such as "how to fix" or "what is". */
+const char *gwi_subject_of(const char *query);
+
 /* The query has at most GWI_MAX_QUERY bytes. Unless `only` is NULL, what other APIs have is merely
  * near. */
 void gwi_look_up(const char *query, const gw_api *only, gwi_answer *answer);

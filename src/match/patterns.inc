@@ -305,7 +305,8 @@ gwi_pattern gwi_lookalikes[] = {
 {LIST("download", "install", "iter", "epoch", NULL), "\\b(?:download|install(?:er|ation)?)(?: of \\w++)? failed\\D*+\\d++|\\b(?:iter(?:ation)?|epoch) \\d++,? err(?:or)?[ :=]++\\d++$", NULL, 0},
 {LIST(" not found", " not available", NULL), "\\b(?:cuda|cublas|cudnn|cufft|cusolver|cusparse|curand|cupti|nccl|nvml|nvrtc|nvjitlink|opencl|vulkan|rocm|level.zero|(?<![a-z])(?:hip|o?cl|vk|cu|ze)(?![a-z])) (?:library |toolkit )?not (?:found|available)\\b", NULL, 0},
 {LIST("nvenc", "npp", "nvjpeg", "optix", "cutensor", "cufile", "rocblas_", "miopen", "hipblas", "hipfft", NULL), "(?-i:\\b(?:(?:[Nn]vEnc|npp[is]?|nvjpeg|optix|cutensor|cuFile|miopen|hipblas|hipfft)[A-Z]|rocblas_))\\w++(?:\\([^()]*+\\))?(?:\\W{1,3}(?:failed|returned|with|error|status|code))*+\\W{1,3}\\d++", NULL, 0},
-{LIST("srun: error: ", NULL), "srun: error: .*: Out Of Memory", NULL, 0},
+{LIST("srun: error: ", NULL), "srun: error: \\S++ tasks? [\\d,-]++: Out Of Memory", NULL, 0},
+{LIST("illegal instruction", NULL), "Illegal instruction ++\\(core dumped\\)|: line \\d++: ++\\d++ Illegal instruction", NULL, 0},
 {LIST("select_algorithm.py:", NULL), "select_algorithm\\.py:\\d++\\].*out of resource.*", NULL, 0},
 {LIST(". ", NULL), "^ ++\\d++\\. (?:warning: )?\\w++(?: in (?-i:(?<![A-Za-z0-9])(?:cl|vk|zes?|cu|cuda|hip|cublas|cudnn|cufft|cusolver|cusparse|curand|cupti|nccl|nvml|nvrtc|nvJitLink)(?!Error|Success|Result|Status|Dev\\b)[A-Z][a-z0-9]\\w*+)| at \\S+:\\d|, rule ).*", NULL, 0},
 {0}};
@@ -792,7 +793,7 @@ gwi_pattern gwi_shape_name_then_text = {NULL, "^(?-i:Error[A-Z]\\w++)(?=: )", NU
 gwi_pattern gwi_shape_call = {NULL, "(?-i:(?<![A-Za-z0-9])(?:cl|vk|zes?|cu|cuda|hip|cublas|cudnn|cufft|cusolver|cusparse|curand|cupti|nccl|nvml|nvrtc|nvJitLink)(?!Error|Success|Result|Status|Dev\\b)[A-Z][a-z0-9]\\w*+)", NULL, 0};
 gwi_pattern gwi_shape_last_zero = {NULL, "\\b0(?:x0++)?\\W*+$", NULL, 0};
 gwi_pattern gwi_shape_glued_number = {NULL, "^(?!cuda-?1[0-3]$|cudnn-?[7-9]$)[a-z]++-?(?:0x[0-9a-f]++|\\d++)$", NULL, 0};
-gwi_pattern gwi_shape_question = {NULL, "^(?:how (?:to|(?:do|can) I) (?:fix|solve|resolve|debug)|what (?:is|causes)) ++", NULL, 0};
+gwi_pattern gwi_shape_question = {NULL, "^(?:how (?:to|(?:do|can) I) (?:fix|solve|resolve|debug)|what (?:is|causes)|rule) ++", NULL, 0};
 gwi_pattern gwi_shape_gpu_thing = {NULL, "\\b(?:kernel|buffer|queue|enqueu|program|context|platform|pipeline|shader|swap ?chain|instance)", NULL, 0};
 gwi_pattern gwi_shape_hint = {NULL, "\\b(?:nvidia|gpu)(?:\\b(?!-)|_?assert|_?err)|error: \\(-217[:)]|(?:\\bthrust::|parallel_for failed|failed to synchronize:|failed on [12].. step)", NULL, 0};
 gwi_pattern gwi_shape_hip_hint = {NULL, "\\b(?:MIOpen|rocBLAS|hipBLAS|rccl|amdhip|gfx\\d)", NULL, 0};

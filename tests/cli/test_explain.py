@@ -186,7 +186,17 @@ class Pasted(unittest.TestCase):
         ):
             found = records("explain", "--json", f"Using device 0\r\n{last}\r\n\r\n")
             self.assertEqual(found[0]["name"], name)
-        for last in ("700", "Error 2", "error -1", "malloc: out of memory", "invalid argument"):
+        for last in (
+            "700",
+            "Error 2",
+            "error -1",
+            "malloc: out of memory",
+            "invalid argument",
+            "CUDA 12",
+            "Running on CUDA: 1",
+            "NCCL 2",
+            "Illegal instruction (core dumped)",
+        ):
             self.assertEqual(run("explain", input=f"Starting\n{last}\n").returncode, 1, last)
 
     def test_further_failures_are_counted(self):
@@ -194,8 +204,9 @@ class Pasted(unittest.TestCase):
         self.assertIn("has 1 more failure.", output("explain", text))
         self.assertNotIn("more failure", output("explain", TRACEBACK))
 
-    def test_a_rule_may_be_copied_from_a_summary(self):
-        self.assertEqual(records("explain", "--json", "rule overlap")[0]["rule"], "overlap")
+    def test_a_rule_may_be_copied_from_a_summary_or_asked_about(self):
+        for query in ("rule overlap", "what is overlap"):
+            self.assertEqual(records("explain", "--json", query)[0]["rule"], "overlap")
 
     def test_a_log_without_a_failure_gets_no_answer(self):
         for text in ("step 1: error 2\nstep 2: error 1\n", "x" * 100_000):

@@ -195,6 +195,11 @@ class NoCudaDriver(WithDoubles):
         self.assertIn("rpath", record["fix"])
         self.assertNotIn("LD_PRELOAD", record["fix"])
 
+    def test_a_preload_that_is_missing_is_not_blamed(self):
+        program = build("calls", self.CALLS, *self.stub())
+        done = self.watch(program, env={"LD_PRELOAD": str(self.folder / "gone/libcuda.so.1")})
+        self.assertIn("rpath", self.only(done, "cuda-stub-library")["fix"])
+
     def test_a_stub_that_is_preloaded_is_blamed_on_that(self):
         program = build("calls", self.CALLS, self.stub()[0])
         done = self.watch(program, env={"LD_PRELOAD": str(self.stub()[0])})

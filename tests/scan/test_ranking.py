@@ -40,6 +40,10 @@ class Ranking(WithFolder):
         self.assertEqual(names(scan(crash)), ["job 1"])
         self.assertEqual(scan("error: gpu-queue: state is JOB_FAILED"), [])
 
+    def test_slurms_prefix_hides_no_failure_of_a_gpu(self):
+        line = "srun: error: node01: task 0: CUDA error: out of memory"
+        self.assertEqual(names(scan(line)), ["cudart 2"])
+
     def test_xla_on_the_host_is_not_said_to_lack_gpu_memory(self):
         (record,) = scan(
             "JaxRuntimeError: RESOURCE_EXHAUSTED: Out of memory allocating 4000 bytes."

@@ -9,6 +9,7 @@
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static const char *const stems[] = {"libcuda.so",  "libnvidia-ml.so", "libcudart.so",
                                     "libnvrtc.so", "libcublas.so",    "libcudnn.so",
@@ -68,9 +69,19 @@ static void add_folders(gwi_strings folders, gwi_search_step origin, gwi_copies 
     free(folders.text);
 }
 
+/* The loader skips an entry whose file is missing. */
+static bool preloads_driver(void) {
+    gwi_strings entries = gwi_paths_in("LD_PRELOAD", ": ");
+    bool found = false;
+    GWI_EACH_STRING(path, entries) {
+        found |= strstr(path, "libcuda.so") && (!strchr(path, '/') || access(path, R_OK) == 0);
+    }
+    free(entries.text);
+    return found;
+}
+
 void gwi_find_copies(const char *root, gwi_copies *copies) {
-    const char *preloaded = gwi_variable_value("LD_PRELOAD");
-    copies->preloads_driver = preloaded && strstr(preloaded, "libcuda.so");
+    copies->preloads_driver = preloads_driver();
     add_folders(gwi_paths_in("LD_LIBRARY_PATH", ":;"), GWI_FROM_SETTING, copies);
     gwi_strings cached = gwi_cached_libraries(root);
     GWI_EACH_STRING(path, cached) {

@@ -24,7 +24,7 @@ static gw_status broken_icd(const gwi_machine *machine, const gwi_icd *icd) {
     if (strchr(" \t\r", icd->library[strlen(icd->library) - 1]))
         return gwi_fix(status, "remove the space or carriage return after the name in %s", source);
     if (*icd->file && *machine->icds.setting)
-        return gwi_fix(gwi_add_why(status, "%s names that folder", machine->icds.setting),
+        return gwi_fix(gwi_add_why(status, "%s points to it", machine->icds.setting),
                        "unset %s to use the system's drivers; or install the driver that has this "
                        "library, or correct %s",
                        machine->icds.setting, source);
