@@ -103,17 +103,28 @@ void gwi_visit_newer_processes(void (*visit)(const gwi_proc *process, void *data
         closedir(folder);
 }
 
-bool gwi_has_variable(pid_t pid, const char *name, const char *value) {
+/* Returns false if the environment was empty or cut short, as it is in the middle of an exec. */
+static bool find_variable(pid_t pid, const char *name, const char *value, bool *has) {
     FILE *file = open_file_of(pid, "environ");
+    if (!file)
+        return true;
     char *entry = NULL;
     size_t capacity = 0, length = strlen(name);
-    bool has = false;
-    while (file && !has && getdelim(&entry, &capacity, '\0', file) > 0)
-        has = strncmp(entry, name, length) == 0 && entry[length] == '=' &&
-              strcmp(entry + length + 1, value) == 0;
+    bool is_whole = false;
+    for (ssize_t size; !*has && (size = getdelim(&entry, &capacity, '\0', file)) > 0;) {
+        is_whole = entry[size - 1] == '\0';
+        *has = strncmp(entry, name, length) == 0 && entry[length] == '=' &&
+               strcmp(entry + length + 1, value) == 0;
+    }
     free(entry);
-    if (file)
-        fclose(file);
+    fclose(file);
+    return is_whole;
+}
+
+bool gwi_has_variable(pid_t pid, const char *name, const char *value, int ms_for_an_exec) {
+    bool has = false;
+    for (int ms = 0; !find_variable(pid, name, value, &has) && ms < ms_for_an_exec; ms++)
+        usleep(1000);
     return has;
 }
 

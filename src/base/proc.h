@@ -31,7 +31,8 @@ bool gwi_read_proc(pid_t pid, gwi_proc *found);
 void gwi_visit_newer_processes(void (*visit)(const gwi_proc *process, void *data), void *data);
 
 /* Whether it was started with this value of the variable. */
-bool gwi_has_variable(pid_t pid, const char *name, const char *value);
+/* It waits so long for a process that shows no whole environment, which may be in an exec. */
+bool gwi_has_variable(pid_t pid, const char *name, const char *value, int ms_for_an_exec);
 
 /* The pid that was given out last, or 0 if the kernel does not say. */
 pid_t gwi_last_pid(void);

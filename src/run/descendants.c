@@ -136,7 +136,7 @@ static void adopt(const gwi_proc *process, void *unused) {
     const descendant *parent = living_with(process->parent);
     if (process->is_thread || process->is_zombie || living_with(process->pid) ||
         (parent ? parent->reports_for_itself
-                : !gwi_has_variable(process->pid, GWI_WATCH_VARIABLE, all.address)))
+                : !gwi_has_variable(process->pid, GWI_WATCH_VARIABLE, all.address, 0)))
         return;
     descendant *made = add(process);
     if (made)

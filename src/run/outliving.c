@@ -32,7 +32,7 @@ static bool has_gpu_code(pid_t pid) {
 /* Being their parent would find them too, but a daemon may wait for its parent to be init. */
 static void look_at_environment(const gwi_proc *process, void *data) {
     search *it = data;
-    if (it->may_use_gpu || !gwi_has_variable(process->pid, GWI_WATCH_VARIABLE, it->address))
+    if (it->may_use_gpu || !gwi_has_variable(process->pid, GWI_WATCH_VARIABLE, it->address, 0))
         return;
     it->found = *process;
     it->may_use_gpu = it->is_last && has_gpu_code(process->pid);
