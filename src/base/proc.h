@@ -30,8 +30,8 @@ bool gwi_read_proc(pid_t pid, gwi_proc *found);
 /* Calls `visit` for each process that is no older than this one, and is not this one. */
 void gwi_visit_newer_processes(void (*visit)(const gwi_proc *process, void *data), void *data);
 
-/* Whether it was started with this value of the variable. */
-/* It waits so long for a process that shows no whole environment, which may be in an exec. */
+/* Whether it was started with this value of the variable. A process shows no whole environment
+ * during an exec, so this waits up to `ms_for_an_exec` for one. */
 bool gwi_has_variable(pid_t pid, const char *name, const char *value, int ms_for_an_exec);
 
 /* The pid that was given out last, or 0 if the kernel does not say. */
