@@ -45,11 +45,14 @@ gw_status gwi_add_listing(gwi_listings *found, const gwi_listing *listing) {
 
 gw_status gwi_add_kernel(gw_program *program, const char *name, size_t name_length,
                          const char *symbol, size_t symbol_length) {
-    size_t size = (program->kernel_count + 1) * sizeof(gw_kernel);
-    gw_kernel *grown = realloc(program->kernels, size);
-    if (!grown)
-        return gwi_no_host_memory("a program's kernels", size);
-    program->kernels = grown;
+    size_t count = program->kernel_count;
+    if ((count & (count - 1)) == 0) { /* the room doubles at each power of two */
+        size_t size = (count ? 2 * count : 1) * sizeof(gw_kernel);
+        gw_kernel *grown = realloc(program->kernels, size);
+        if (!grown)
+            return gwi_no_host_memory("a program's kernels", size);
+        program->kernels = grown;
+    }
     gw_kernel *kernel = &program->kernels[program->kernel_count++];
     *kernel = (gw_kernel){.program = program,
                           .name = strndup(name, name_length),
