@@ -2,14 +2,10 @@
 
 import textwrap
 
-from c_text import BANNER, c_string
+from c_text import BANNER, api_constant, c_string
 from catalog import API_ROWS, Api, Entry
 
 FAMILIES = list(dict.fromkeys(api.family for api in API_ROWS.values() if api.family))
-
-
-def api_constant(name: str) -> str:
-    return f"GW_API_{name.upper()}"
 
 
 def api_row(api: Api) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from c_text import BANNER
+from c_text import BANNER, api_constant
 from catalog import APIS, CATALOG, CatalogError, Entry, read_toml
 
 CALLS = CATALOG / "calls"
@@ -87,7 +87,7 @@ def known_call(call: Call) -> str:
     run_can_fail = call.api == "opencl" or bool(call.cupti_ids)
     lines = textwrap.wrap(" ".join(call.statuses), 94)
     statuses = ' "\n "'.join(lines)
-    fields = f'GW_API_{call.api.upper()}, {str(run_can_fail).lower()}, "{call.name}"'
+    fields = f'{api_constant(call.api)}, {str(run_can_fail).lower()}, "{call.name}"'
     return f'{{{fields},\n "{statuses}"}},\n'
 
 

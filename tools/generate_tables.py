@@ -7,7 +7,7 @@ from pathlib import Path
 
 import api_tables
 import calls_opencl
-from c_text import BANNER, c_list, c_string
+from c_text import BANNER, api_constant, c_list, c_string
 from calls import cuda_failing_calls, known_calls, read_calls
 from catalog import APIS, ROOT, CatalogError, Entry, Guide, read_catalog
 from command_page import command_page
@@ -21,7 +21,7 @@ from statuses_page import statuses_page
 def entry_row(entry: Entry) -> str:
     flags = (entry.failure, entry.poisons, entry.asynchronous, entry.guide is not None)
     fields = (
-        f"GW_API_{entry.api.upper()}",
+        api_constant(entry.api),
         str(entry.code),
         c_string(entry.name),
         c_string(entry.what),
@@ -51,7 +51,7 @@ def guide_row(guide: Guide) -> str:
 
 
 def rule_row(rule: Rule) -> str:
-    codes = ", ".join(f"{{GW_API_{it.api.upper()}, {it.code}}}" for it in rule.statuses)
+    codes = ", ".join(f"{{{api_constant(it.api)}, {it.code}}}" for it in rule.statuses)
     texts = ", ".join(map(c_string, (rule.name, rule.meaning, rule.fix)))
     statuses = f"(const gwi_api_code[]){{{codes}}}" if codes else "NULL"
     return f"{{{texts}, {len(rule.statuses)}, {statuses}}},\n"

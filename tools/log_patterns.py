@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from c_text import api_constant, c_string
 from catalog import APIS, CATALOG, CLASSES, MAX_FIX, CatalogError, Entry, read_toml
 from pcre2 import check_pattern
 from rules import Rule
@@ -64,13 +65,8 @@ def read_patterns() -> Table:
     return data
 
 
-def quoted(text: str) -> str:
-    plain = text.replace("\\", "\\\\").replace('"', '\\"').replace("??", "?\\?")
-    return '"' + "".join(chr(b) if b < 128 else f"\\{b:03o}" for b in plain.encode()) + '"'
-
-
 def listed(texts: Iterable[str]) -> str:
-    return "LIST(" + ", ".join([*map(quoted, texts), "NULL"]) + ")"
+    return "LIST(" + ", ".join([*map(c_string, texts), "NULL"]) + ")"
 
 
 def squeezed(text: str) -> str:
@@ -113,12 +109,12 @@ class Writer:
         keys = listed(table["keys"]) if "keys" in table else "NULL"
         regex = self.expanded(table["match"])
         check_pattern(regex)
-        return f"{{{keys}, {quoted(regex)}, NULL, 0}}"
+        return f"{{{keys}, {c_string(regex)}, NULL, 0}}"
 
     def status(self, name: str) -> str:
         if name not in self.entries:
             raise CatalogError(f"catalog/logs/ names {name}, which is not in the catalogue")
-        return f"GW_API_{self.entries[name].api.upper()}, {self.entries[name].code}"
+        return f"{api_constant(self.entries[name].api)}, {self.entries[name].code}"
 
     def anchors(self) -> list[str]:
         texts = ['{"format":1,"api":']
@@ -168,7 +164,7 @@ class Writer:
             raise CatalogError(f"give a status or a group `code`: {table['example']}")
         if table.get("api", "cuda") not in APIS:
             raise CatalogError(f"there is no API {table['api']}")
-        api = f"GW_API_{table.get('api', 'gpuwhy').upper()}, 0"
+        api = f"{api_constant(table.get('api', 'gpuwhy'))}, 0"
         status = self.status(table["status"]) if "status" in table else api
         flags = (str(table.get(key, False)).lower() for key in ("decides", "guess", "warns"))
         row = f"&gwi_rules[{rule.identifier}]" if rule else "NULL"
@@ -181,15 +177,17 @@ class Writer:
             for name in names.split():
                 if name not in CLASSES and name not in self.rules:
                     self.status(name)
-                yield f"{{{quoted(framework['name'])}, {quoted(name)}, {quoted(fix)}}}"
+                yield f"{{{c_string(framework['name'])}, {c_string(name)}, {c_string(fix)}}}"
 
     def text(self) -> str:
         self.check_that_examples_are_read()
         data, frameworks = self.data, self.data["framework"]
         arrays: dict[str, Iterable[str]] = {
-            "const char *const gwi_trouble_cues": map(quoted, with_lanes(data["cues"]["trouble"])),
-            "const char *const gwi_gpu_cues": map(quoted, with_lanes(data["cues"]["gpu"])),
-            "const char *const gwi_anchors": map(quoted, self.anchors()),
+            "const char *const gwi_trouble_cues": map(
+                c_string, with_lanes(data["cues"]["trouble"])
+            ),
+            "const char *const gwi_gpu_cues": map(c_string, with_lanes(data["cues"]["gpu"])),
+            "const char *const gwi_anchors": map(c_string, self.anchors()),
             "gwi_pattern gwi_lookalikes": map(self.pattern, data["lookalike"]),
             "gwi_spelling gwi_spellings": map(self.spelling, data["spelling"]),
             "gwi_fact_pattern gwi_fact_patterns": (
@@ -197,21 +195,21 @@ class Writer:
                 for fact in data["fact"]
             ),
             "gwi_framework gwi_frameworks": (
-                f"{{{self.pattern(it)}, {quoted(it['name'])}}}" for it in frameworks
+                f"{{{self.pattern(it)}, {c_string(it['name'])}}}" for it in frameworks
             ),
             "const gwi_framework_fix gwi_framework_fixes": (
                 row for framework in frameworks for row in self.fixes(framework)
             ),
             "const gwi_abbreviation gwi_abbreviations": (
-                f"{{{quoted(word.lower().center(len(word) + 2))}, {{{self.status(name)}}}}}"
+                f"{{{c_string(word.lower().center(len(word) + 2))}, {{{self.status(name)}}}}}"
                 for word, names in data["abbreviations"].items()
                 for name in names
             ),
         }
         for kind, words in data["words"].items():
-            arrays[f"const char *const gwi_words_{kind}"] = map(quoted, words)
+            arrays[f"const char *const gwi_words_{kind}"] = map(c_string, words)
         for kind, phrases in data["phrases"].items():
-            arrays[f"const char *const gwi_{kind}_phrases"] = map(quoted, map(squeezed, phrases))
+            arrays[f"const char *const gwi_{kind}_phrases"] = map(c_string, map(squeezed, phrases))
         for kind in ("rank", "host", "time"):
             arrays[f"gwi_pattern gwi_{kind}_patterns"] = map(self.pattern, data[kind])
         for kind in ("echoes", "minor"):

@@ -16,3 +16,10 @@ def wrapped(text: str, indent: str = "") -> str:
     return textwrap.fill(
         text, WIDTH, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
     ).replace("\0", " ")
+
+
+def sentence(text: str) -> str:
+    """Markdown for a clause of the catalogue, in which only backticks are markup."""
+    parts = text.split("`")
+    parts[::2] = [re.sub(r"([\\<*\[]|(?<!\w)_)", r"\\\1", part) for part in parts[::2]]
+    return "`".join(parts) + "."

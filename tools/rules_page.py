@@ -3,9 +3,10 @@
 import re
 from itertools import groupby
 
+from pages import banner, sentence
 from rules import Rule
 
-HEAD = """<!-- Generated from catalog/ by `./dev generate`. Do not edit. -->
+HEAD = f"""{banner("catalog/")}
 # Rules
 
 A status says what kind of failure it is. A rule names the particular cause, and stands in a
@@ -16,13 +17,6 @@ A real record also has the names and numbers of your failure, and often a more e
 A call that the driver refuses keeps the driver's status, even if that is not listed here.
 
 """
-
-
-def sentence(text: str) -> str:
-    """Markdown for a clause of the catalogue, in which only backticks are markup."""
-    parts = text.split("`")
-    parts[::2] = [re.sub(r"([\\<*\[]|(?<!\w)_)", r"\\\1", part) for part in parts[::2]]
-    return "`".join(parts) + "."
 
 
 def entry(rule: Rule) -> str:

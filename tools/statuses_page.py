@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 
 from catalog import API_ROWS, ROOT, Entry
-from pages import banner, wrapped
-from rules_page import sentence
+from pages import banner, sentence, wrapped
 
 OWN_APIS = {"job": "Failures without a vendor's status", "gpuwhy": "gpuwhy's own errors"}
 

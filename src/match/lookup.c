@@ -205,6 +205,7 @@ static void add_reading(const request *asked, const gwi_reading *reading, const 
     gwi_answer *answer = asked->answer;
     const gwi_clues *clues = &answer->clues;
     const gwi_phrase *phrase = reading->phrase;
+    const gw_entry *twin = twin_of(entry);
     add(asked, &answer->found, entry, NULL);
     answer->rule = reading->rule;
     answer->is_guess = reading->evidence == GWI_BY_GUESS;
@@ -222,8 +223,8 @@ static void add_reading(const request *asked, const gwi_reading *reading, const 
         add_number(asked, gwi_is_xid(clues) ? clues->nearest : asked->named, entry);
         if (answer->found.count == 1 && holds(&answer->renumbered, entry))
             answer->found.count = 0;
-    } else if (twin_of(entry) && gwi_is_in(clues->named, twin_of(entry))) {
-        add(asked, &answer->found, twin_of(entry), entry);
+    } else if (twin && gwi_is_in(clues->named, twin)) {
+        add(asked, &answer->found, twin, entry);
     }
 }
 

@@ -91,15 +91,3 @@ const char *gwi_group_name(size_t index) {
     pcre2_pattern_info(latest.code, PCRE2_INFO_NAMETABLE, (void *)&table);
     return index < count ? table + index * row_size + NAME_OFFSET : NULL;
 }
-
-bool gwi_slice_is(gwi_slice slice, const char *text) {
-    return slice.start && strlen(text) == slice.length &&
-           memcmp(slice.start, text, slice.length) == 0;
-}
-
-void gwi_copy_slice(gwi_slice slice, char *out, size_t capacity) {
-    size_t length = slice.length < capacity ? slice.length : capacity - 1;
-    if (slice.start)
-        memcpy(out, slice.start, length);
-    out[length] = '\0';
-}

@@ -28,7 +28,4 @@ gwi_slice gwi_group(const char *name);
 long long gwi_group_number(const char *name, long long absent); /* decimal, or hex after 0x */
 const char *gwi_group_name(size_t index);                       /* NULL past the last */
 
-bool gwi_slice_is(gwi_slice slice, const char *text);
-void gwi_copy_slice(gwi_slice slice, char *out, size_t capacity);
-
 #endif

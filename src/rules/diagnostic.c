@@ -1,7 +1,6 @@
 #include "rules/diagnostic.h"
 
 #include "base/ascii.h"
-#include "base/files.h"
 #include "base/numbers.h"
 
 #include <fnmatch.h>
@@ -76,7 +75,7 @@ static bool is_made_up(gwi_slice file) {
     static const char *const patterns[] = {"<kernel>", "<*source>", "input.cl", "*/tempfile*",
                                            "*/input/CompileSource"};
     char name[1024];
-    gwi_keep(name, sizeof name, file.start, file.length);
+    gwi_copy_slice(file, name, sizeof name);
     for (size_t i = 0; i < GWI_COUNT(patterns); i++) {
         if (fnmatch(patterns[i], name, 0) == 0)
             return true;

@@ -1,8 +1,6 @@
 #include "rules/program.h"
 
-#include "base/files.h"
 #include "base/near.h"
-#include "catalog/codes.h"
 #include "error/log.h"
 #include "error/text.h"
 #include "rules/build_fix.h"
@@ -37,7 +35,7 @@ typedef struct quotation {
 
 static quotation quoted(gwi_slice slice) {
     quotation out;
-    gwi_keep(out.text, sizeof out.text, slice.start ? slice.start : "", slice.length);
+    gwi_copy_slice(slice, out.text, sizeof out.text);
     return out;
 }
 
@@ -153,10 +151,9 @@ gw_status gwi_no_such_kernel(gw_api api, const char *program, const char *wanted
     if (count > MOST_LISTED_NAMES)
         gwi_putf(&text, " and %zu more", count - MOST_LISTED_NAMES);
     gwi_finish(&text);
-    gw_status status = gwi_broke_as(
-        api, api == GW_API_OPENCL ? GWI_CL_INVALID_KERNEL_NAME : GWI_CUDA_ERROR_NOT_FOUND,
-        GWI_RULE_KERNEL_NAME, "%s has no kernel `%s`; it has %s", program, wanted,
-        count ? listed : "none at all");
+    gw_status status =
+        gwi_kernel_broke(GWI_RULE_KERNEL_NAME, api, NULL, "%s has no kernel `%s`; it has %s",
+                         program, wanted, count ? listed : "none at all");
     gw_set_fact(status, "kernel", wanted);
 
     text = gwi_text_in(near, sizeof near);
