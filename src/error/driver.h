@@ -4,6 +4,7 @@
 #define GWI_DRIVER_H
 
 #include "catalog/apis.h"
+#include "error/format.h"
 
 #include <gpuwhy/status.h>
 
@@ -18,6 +19,9 @@ typedef struct gwi_driver_hooks {
      * failure that it meets, and returns false if the driver has nothing for it to do. */
     bool (*wait)(gw_api api, gw_status *met);
     bool (*trim)(gw_api api, size_t *freed, gw_status *met);
+
+    /* Whether `gpuwhy run` has shown this thread's failure on this process's standard error. */
+    bool (*recall)(gw_status failure, gwi_shown *shown);
 } gwi_driver_hooks;
 
 extern const gwi_driver_hooks gwi_driver;

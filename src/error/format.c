@@ -4,8 +4,10 @@
 #include "base/numbers.h"
 #include "catalog/apis.h"
 #include "error/call.h"
+#include "error/log.h"
 #include "error/platform.h"
 #include "error/ring.h"
+#include "error/status.h"
 #include "error/text.h"
 
 #include <inttypes.h>
@@ -29,6 +31,7 @@ typedef struct page {
     gwi_style style;
     const gwi_record *record;
     size_t depth;
+    const gwi_shown *shown; /* what is to be left out, or NULL */
 } page;
 
 static const char *field_of(const page *out, unsigned kind) {
@@ -193,9 +196,18 @@ static bool are_sizes_quoted(const page *out, const char *array) {
     }
 }
 
+static bool was_shown(const page *out, const char *bytes, size_t length) {
+    for (size_t at = 0; out->shown && at + length <= out->shown->size; at++) {
+        if (memcmp(out->shown->words + at, bytes, length) == 0)
+            return true;
+    }
+    return false;
+}
+
 /* A rule's reason and fix already quote most of its facts. */
 static bool worth_showing(const page *out, const gwi_item *fact) {
-    if (fact->depth != out->depth || !gwi_is_fact(fact->kind))
+    if (fact->depth != out->depth || !gwi_is_fact(fact->kind) ||
+        was_shown(out, fact->key, strlen(fact->key) + strlen(fact->value) + 2))
         return false;
     const char *why = field_of(out, GW_FIELD_WHY);
     if (is_log(fact->key))
@@ -273,13 +285,45 @@ static void put_failure(page *out) {
 
 size_t gwi_format(gw_status status, gwi_style style, char *text, size_t capacity) {
     gwi_lock(GWI_LOCK_STATE);
-    page out = {gwi_text_in(text, capacity), style, gwi_ring_view(status), 0};
+    page out = {gwi_text_in(text, capacity), style, gwi_ring_view(status), 0, NULL};
     for (; out.depth < out.record->levels; out.depth++) {
         gwi_put(&out.text, out.depth > 0 ? "\n" : "");
         put_failure(&out);
     }
     gwi_unlock(GWI_LOCK_STATE);
     return gwi_finish(&out.text);
+}
+
+/* Only a field that was set: the catalogue's words add nothing. */
+static void put_new_field(page *out, const char *label, gw_field field) {
+    for (gwi_item it = {0}; gwi_record_next(out->record, &it);) {
+        if (it.depth == 0 && it.kind == field && !was_shown(out, it.value, strlen(it.value)) &&
+            !gwi_is_usual_fix(gwi_status_of(out->record->level), it.value))
+            put_line(out, label, it.value);
+    }
+}
+
+size_t gwi_format_additions(gw_status status, const gwi_shown *shown, const char *lead,
+                            gwi_style style, char *text, size_t capacity) {
+    gwi_lock(GWI_LOCK_STATE);
+    page out = {gwi_text_in(text, capacity), style, gwi_ring_view(status), 0, shown};
+    const gwi_level *level = out.record->level;
+    gwi_putf(&out.text, "%s to the record of %s:", lead, *shown->call ? shown->call : "this call");
+    size_t bare = out.text.length;
+    if (level->line != shown->line)
+        put_place(&out, level);
+    put_new_field(&out, "what:", GW_FIELD_WHAT);
+    put_new_field(&out, "why:", GW_FIELD_WHY);
+    put_facts(&out);
+    put_new_field(&out, "fix:", GW_FIELD_FIX);
+    out.shown = NULL;
+    /* A fault that the check has linked to its echo was shown when it happened. */
+    while (++out.depth < out.record->levels && !gwi_poisons(gwi_status_of(&level[out.depth]))) {
+        gwi_put(&out.text, "\n");
+        put_failure(&out);
+    }
+    gwi_unlock(GWI_LOCK_STATE);
+    return gwi_finish(&out.text) > bare ? out.text.length : 0;
 }
 
 size_t gw_format(gw_status status, char *text, size_t capacity) {

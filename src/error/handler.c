@@ -3,6 +3,9 @@
 #include <gpuwhy/handler.h>
 #include <gpuwhy/record.h>
 
+#include "base/hash.h"
+#include "base/numbers.h"
+#include "error/driver.h"
 #include "error/format.h"
 #include "error/platform.h"
 
@@ -14,6 +17,9 @@ static gw_handler process_handler = {gw_handler_print, NULL};
 static GWI_THREAD_LOCAL gw_handler thread_handler;
 static GWI_THREAD_LOCAL bool in_handler;
 static gw_thrower_ *throwers;
+
+/* Holds the JSON of a full record in which every byte needs an escape. Needs GWI_LOCK_OUTPUT. */
+static char buffer[8 * sizeof(gw_record)];
 
 gw_handler gw_set_handler(gw_handler_function function, void *user) {
     gwi_lock(GWI_LOCK_STATE);
@@ -64,6 +70,41 @@ static void leave_handler(const gw_handler *handler) {
     in_handler = false;
 }
 
+static bool write_buffer(FILE *stream) {
+    size_t length = strlen(buffer);
+    buffer[length] = '\n';
+    return gwi_write_at_once(stream, buffer, length + 1);
+}
+
+/* The command only counts a failure's repeats, so the same additions are not printed again. */
+static bool is_repeat(gw_status failure, const char *text) {
+    static uint64_t printed[64];
+    uint64_t hash = gwi_hash_text(GWI_HASH_START, text) + (uint32_t)failure.code;
+    uint64_t *slot = &printed[hash % GWI_COUNT(printed)], before = *slot;
+    *slot = hash;
+    return hash == before;
+}
+
+/* Under `gpuwhy run`, stands in for a handler that would print a failure a second time. It prints
+ * only what the command could not know. Returns false if the handler is to run. */
+static bool add_to_shown_record(gw_status failure, gw_handler handler) {
+    gwi_shown shown;
+    if ((handler.function != gw_handler_print && handler.function != gw_handler_abort) ||
+        (handler.user && handler.user != stderr) || !gwi_driver.recall ||
+        !gwi_driver.recall(failure, &shown))
+        return false;
+    gwi_style style = {.colour = gwi_wants_colour(stderr)};
+    int cancel_state = gwi_begin_output(stderr);
+    if (gwi_format_additions(failure, &shown, "gpuwhy: the program adds", style, buffer,
+                             sizeof buffer) > 0 &&
+        !is_repeat(failure, buffer))
+        write_buffer(stderr);
+    gwi_end_output(stderr, cancel_state);
+    if (handler.function == gw_handler_abort)
+        abort();
+    return true;
+}
+
 void gwi_run_handler(gw_status failure) {
     if (in_handler) {
         gw_handler_print(failure, NULL);
@@ -75,7 +116,8 @@ void gwi_run_handler(gw_status failure) {
     gwi_unlock(GWI_LOCK_STATE);
 
     in_handler = true;
-    handler.function(failure, handler.user);
+    if (!add_to_shown_record(failure, handler))
+        handler.function(failure, handler.user);
     leave_handler(&handler);
     /* A failure of the handler's own must not hide this one. It may still clear the status. */
     if (gw_failed(gw_last()))
@@ -93,8 +135,6 @@ gw_status(gw_check_last)(void) {
 
 /* Returns whether all of it was written, and leaves the reason in errno if not. */
 static bool write_to(gw_status status, FILE *stream, bool as_json) {
-    /* Holds the JSON of a full record in which every byte needs an escape. */
-    static char buffer[8 * sizeof(gw_record)];
     gwi_style style = {.colour = !as_json && gwi_wants_colour(stream)};
 
     int cancel_state = gwi_begin_output(stream);
@@ -102,9 +142,7 @@ static bool write_to(gw_status status, FILE *stream, bool as_json) {
         gw_to_json(status, buffer, sizeof buffer);
     else
         gwi_format(status, style, buffer, sizeof buffer);
-    size_t length = strlen(buffer);
-    buffer[length] = '\n';
-    bool written = gwi_write_at_once(stream, buffer, length + 1);
+    bool written = write_buffer(stream);
     int error = errno;
     gwi_end_output(stream, cancel_state);
     errno = error;

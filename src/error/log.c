@@ -57,14 +57,24 @@ const char *gwi_first_error(const char *log, size_t *length) {
     return NULL;
 }
 
+#define ADVICE_TO_FETCH " (get it with `"
+
 /* The catalogue's fixes say how to fetch the log, which a record that has it can do without. */
 static void drop_advice_to_fetch(gw_status status) {
     char fix[GWI_MAX_TEXT + 1];
     gw_get(status, GW_FIELD_FIX, fix, sizeof fix);
-    const char *start = strstr(fix, " (get it with `");
+    const char *start = strstr(fix, ADVICE_TO_FETCH);
     const char *end = start ? strchr(start, ')') : NULL;
     if (end)
         gw_set(status, GW_FIELD_FIX, "%.*s%s", (int)(start - fix), fix, end + 1);
+}
+
+bool gwi_is_usual_fix(gw_status status, const char *fix) {
+    const gw_entry *entry = gw_entry_by_code((gw_api)status.api, status.code);
+    const char *start = entry && entry->fix ? strstr(entry->fix, ADVICE_TO_FETCH) : NULL;
+    const char *end = start ? strchr(start, ')') : NULL;
+    return end && strncmp(fix, entry->fix, (size_t)(start - entry->fix)) == 0 &&
+           strcmp(fix + (start - entry->fix), end + 1) == 0;
 }
 
 gw_status gw_set_log(gw_status status, const char *log) {

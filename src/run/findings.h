@@ -18,7 +18,7 @@ typedef struct gwi_finding {
     gwi_severity severity;
     uint64_t count;
     bool suppressed, shown;
-    bool is_printed; /* by a run within this one */
+    bool is_printed; /* by a run within this one, or by the program's own check */
     gwi_report_line line;
     gwi_ref outer_note;
 } gwi_finding;
@@ -42,7 +42,7 @@ typedef struct gwi_findings {
 gwi_finding *gwi_add_finding(gwi_findings *all, gw_status status, gwi_severity severity,
                              uint64_t times);
 
-/* The same for one that a run within this one has printed. */
+/* The same for one that a run within this one, or the program, has printed. */
 gwi_finding *gwi_add_printed_finding(gwi_findings *all, gw_status status, gwi_severity severity);
 
 gw_status gwi_status_of_finding(const gwi_finding *finding);

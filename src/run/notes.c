@@ -1,5 +1,6 @@
 #include "run/notes.h"
 
+#include "error/format.h"
 #include "run/demangle.h"
 #include "run/locate.h"
 #include "run/misfit.h"
@@ -59,9 +60,24 @@ static bool is_probe_of_runtime(gw_status status) {
            gwi_is_cuda_probe(call, status.code);
 }
 
+/* The program's check has printed the failure while it was held, and had no rule for it. */
+static gwi_finding *add_to_programs_record(gwi_findings *all, gw_status status,
+                                           gwi_severity severity) {
+    static char text[2 * sizeof(gw_record)];
+    char call[128];
+    gw_get(status, GW_FIELD_CALL, call, sizeof call);
+    size_t known = all->count;
+    gwi_finding *finding = gwi_add_printed_finding(all, status, severity);
+    if (all->count > known && finding->shown &&
+        gwi_format_additions(status, &(gwi_shown){.call = call, .line = gw_line(status)},
+                             "gpuwhy: the run adds", (gwi_style){0}, text, sizeof text) > 0)
+        fprintf(stderr, "%s\n\n", text);
+    return finding;
+}
+
 static void take(gwi_notes *notes, gwi_ref ref, gwi_verdict_on_failure verdict) {
     static gwi_site site;
-    const gwi_note *note = gwi_block_at(&notes->memory, ref, sizeof *note);
+    gwi_note *note = gwi_block_at(&notes->memory, ref, sizeof *note);
     if (!note || note->severity > GWI_SITE)
         return;
     gwi_findings *all = notes->findings;
@@ -77,9 +93,15 @@ static void take(gwi_notes *notes, gwi_ref ref, gwi_verdict_on_failure verdict) 
         return;
     struct gwi_tally *tally = malloc(sizeof *tally);
     gwi_finding *finding = note->is_printed ? gwi_add_printed_finding(all, status, severity)
-                                            : gwi_add_finding(all, status, severity, 0);
+                           : note->is_printed_by_check && severity == GWI_ERROR
+                               ? add_to_programs_record(all, status, severity)
+                               : gwi_add_finding(all, status, severity, 0);
     if (gw_fact(status, "injected", NULL, 0) > 0) /* the user is to see that it was tried */
         gwi_show_finding(all, finding);
+    if (finding && finding->shown && severity < GWI_PROBE) {
+        note->shown_line = gw_line(status);
+        note->is_shown = true;
+    }
     if (!tally)
         return;
     *tally = (struct gwi_tally){&note->tally[verdict], finding, severity, notes->tallies};

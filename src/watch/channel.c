@@ -209,14 +209,17 @@ static void write_line(int file, char *text, size_t length, size_t capacity) {
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
+bool gwi_has_commands_errors(void) {
+    return strcmp(gwi_id_of_file(STDERR_FILENO).text, commands_errors.text) == 0;
+}
+
 /* A daemon may have closed its standard error, and have a file of data under that number. A log is
  * appended to, or was set up as its output was. */
 static bool has_standard_error(void) {
     struct stat output, errors;
     int flags = fcntl(STDERR_FILENO, F_GETFL);
-    gwi_file_id own = gwi_id_of_file(STDERR_FILENO);
-    if (!command || strcmp(own.text, commands_errors.text) == 0 ||
-        strcmp(own.text, gwi_id_of_file(STDOUT_FILENO).text) == 0)
+    if (!command || gwi_has_commands_errors() ||
+        strcmp(gwi_id_of_file(STDERR_FILENO).text, gwi_id_of_file(STDOUT_FILENO).text) == 0)
         return true;
     if (fcntl(STDERR_FILENO, F_GETFD) != 0 || fstat(STDERR_FILENO, &errors) != 0)
         return false;
@@ -227,7 +230,7 @@ static bool has_standard_error(void) {
 }
 
 /* Past stdio, whose locks are the program's. */
-static void print_without_the_command(const gwi_note *note) {
+static void print_without_the_command(gwi_note *note) {
     char text[2 * sizeof(gw_record)];
     gw_record saved;
     gw_status status;
@@ -236,8 +239,10 @@ static void print_without_the_command(const gwi_note *note) {
         return;
     if (note->severity == GWI_WARNING)
         gw_set_fact(status, "severity", "warning");
-    if (!note->is_printed && has_standard_error())
+    if (!note->is_printed && has_standard_error()) {
         write_line(STDERR_FILENO, text, gw_format(status, text, sizeof text), sizeof text);
+        note->is_shown = true;
+    }
     int file = *report ? open(report, O_WRONLY | O_APPEND | O_CLOEXEC | O_NONBLOCK) : -1;
     if (file < 0)
         return;

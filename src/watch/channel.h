@@ -45,6 +45,9 @@ void gwi_tally(gwi_ref note, gwi_verdict_on_failure verdict, uint64_t times);
  * gone. */
 bool gwi_ring(void);
 
+/* Whether this process's standard error is the command's. */
+bool gwi_has_commands_errors(void);
+
 uint64_t gwi_mix(uint64_t hash, const void *bytes, size_t size);
 
 #endif

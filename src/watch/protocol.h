@@ -93,6 +93,9 @@ typedef struct gwi_note {
     bool is_routine;      /* the end of its process soon after is no evidence against it */
     bool is_failed_start; /* it is an error only within a runtime's call that needs a GPU */
     bool is_printed;      /* by a run within this one */
+    atomic_bool is_printed_by_check; /* the program's own, on the command's standard error */
+    atomic_bool is_shown;            /* as an error or a warning, with this line or with 0 */
+    uint32_t shown_line;
     gwi_ref next_news[GWI_VERDICTS];
     atomic_ullong tally[GWI_VERDICTS];
     char record[]; /* the bytes of a gw_record that are in use */

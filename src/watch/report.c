@@ -8,6 +8,7 @@
 #include "watch/modules.h"
 #include "watch/python/frames.h"
 #include "watch/rank.h"
+#include "watch/recall.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -61,7 +62,10 @@ static void charge(gwi_ref note, gwi_severity severity) {
 void gwi_report(gw_status status, gwi_severity severity) {
     int saved_errno = errno;
     gwi_note model = {.site = site_of_failure(), .severity = (uint8_t)severity};
-    charge(keep(status, &model, 0), severity);
+    gwi_ref note = keep(status, &model, 0);
+    if (severity != GWI_SITE)
+        gwi_remember(note);
+    charge(note, severity);
     errno = saved_errno;
 }
 
@@ -138,6 +142,7 @@ static void judge(gw_status status, gwi_severity severity, const gwi_attempt *at
     /* The attempt that fails for good may be far larger than those that were retried. */
     unsigned magnitude = lacks_memory ? (unsigned)__builtin_clzll(attempt->size | 1) + 1 : 0;
     gwi_ref note = keep(status, &model, magnitude);
+    gwi_remember(note);
     bool is_search = severity == GWI_PROBE &&
                      (gw_class_of(status) == GW_CLASS_SETUP || attempt->is_failed_start);
     if ((severity == GWI_PROBE && !is_search) || gwi_run->orders.sweeps || gwi_poisons(status)) {

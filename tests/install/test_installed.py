@@ -94,7 +94,7 @@ class Tree(Installed):
     def test_the_watcher_exports_only_what_the_drivers_call(self):
         exported = defined_symbols("--dynamic", self.libdir / "gpuwhy/libgpuwhy-watch.so")
         layer = {"clGetLayerInfo", "clInitLayer", "clInitLayerWithProperties", "clDeinitLayer"}
-        self.assertEqual(exported - layer, {"InitializeInjection"})
+        self.assertEqual(exported - layer, {"InitializeInjection", "gpuwhy_recall_1"})
 
     def test_the_static_library_takes_no_name_that_a_program_may_use(self):
         symbols = defined_symbols("--extern-only", self.libdir / "libgpuwhy.a")
