@@ -205,6 +205,8 @@ static void conclude(const gwi_collector *collector, const gwi_plan *plan, const
     say_how_to_get_lines(findings);
     gwi_finish_findings(findings, shared->watched_apis);
     gwi_print_summary(findings, stderr);
+    if (failed && !was_interrupted)
+        gwi_print_first_rank(&collector->processes.rank_ends, findings, stderr);
 }
 
 int cli_run(int argc, char **argv) {

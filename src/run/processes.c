@@ -1,6 +1,8 @@
 #include "run/processes.h"
 
+#include "base/clock.h"
 #include "base/wait_status.h"
+#include "error/text.h"
 #include "run/death.h"
 #include "run/held.h"
 
@@ -12,7 +14,9 @@ struct gwi_followed {
     pid_t pid; /* 0 if it has another namespace of pids */
     int pidfd;
     uint64_t start, ended_at, checked_interruption;
+    int64_t arrived_at, ending_at; /* as in a gwi_rank_end; the second is 0 until then */
     bool has_shown_stuck;
+    bool is_launcher; /* its rank is that of an outer launcher, such as srun */
     struct gwi_followed *next;
 };
 
@@ -42,6 +46,26 @@ static void make_vacant(const gwi_memory *memory, gwi_process *process) {
     }
     memset(&process->facts, 0, sizeof process->facts);
     process->stage = GWI_VACANT;
+}
+
+static int64_t microseconds(void) {
+    return gwi_nanoseconds_on(CLOCK_REALTIME) / 1000;
+}
+
+static void note_rank_end(gwi_processes *all, const struct gwi_followed *it, int wait_status) {
+    static gwi_site exception;
+    const struct gwi_process_facts *facts = &it->process->facts;
+    if (facts->rank == 0 || facts->rank > INT64_MAX || it->is_launcher)
+        return;
+    gwi_rank_end end = {.rank = (int64_t)facts->rank - 1,
+                        .arrived_at = it->arrived_at,
+                        .ending_at = it->ending_at ? it->ending_at : microseconds(),
+                        .wait_status = wait_status};
+    gwi_read_site(&all->notes->memory, facts->uncaught, &exception);
+    gwi_text line = gwi_text_in(end.exception, sizeof end.exception);
+    gwi_put_bytes(&line, exception.text, strcspn(exception.text, "\n"));
+    gwi_finish(&line);
+    gwi_note_rank_end(&all->rank_ends, &end);
 }
 
 static void forget(gwi_processes *all, struct gwi_followed **link, bool has_ended) {
@@ -76,6 +100,16 @@ static void explain_end(gwi_processes *all, struct gwi_followed *it, int wait_st
         gwi_explain_crash(notes, it->process, wait_status);
 }
 
+/* A process with another rank among its descendants is no rank itself. */
+static void mark_launchers(gwi_processes *all, uint64_t rank, gwi_proc child) {
+    while (rank && child.parent > 1 && child.parent != getpid()) {
+        for (struct gwi_followed *it = all->list; it; it = it->next)
+            it->is_launcher |= it->pid == child.parent && it->process->facts.rank != rank;
+        if (!gwi_read_proc(child.parent, &child))
+            return;
+    }
+}
+
 static void follow(gwi_processes *all, gwi_process *process) {
     gwi_proc facts = {0};
     pid_t pid = process->facts.pid_namespace == all->pid_namespace ? process->facts.pid : 0;
@@ -91,10 +125,12 @@ static void follow(gwi_processes *all, gwi_process *process) {
     if (!made)
         return;
     gwi_read_proc(pid, &facts);
+    mark_launchers(all, process->facts.rank, facts);
     *made = (struct gwi_followed){.process = process,
                                   .pid = pid,
                                   .pidfd = pid > 0 ? (int)syscall(SYS_pidfd_open, pid, 0) : -1,
                                   .start = facts.start,
+                                  .arrived_at = microseconds(),
                                   .next = all->list};
     all->list = made;
     if (all->on_hooked)
@@ -156,12 +192,36 @@ static void check_living(gwi_processes *all, struct gwi_followed *it, uint64_t n
     explain_living(all, it, all->interruption, all->interrupted_at);
 }
 
+/* What a check finds has happened since the one before, and takes that time. A rank that announces
+ * its end waits for the check, so it comes after those that are dying by then. They may close their
+ * connections long before they are dead, but /proc has their status from the start. */
+static void date_announced_ends(gwi_processes *all, int64_t since) {
+    bool has_news = false;
+    for (struct gwi_followed *it = all->list; it; it = it->next) {
+        if (!it->ending_at && it->process->facts.is_ending) {
+            it->ending_at = since + 1;
+            has_news = true;
+        }
+    }
+    gwi_proc facts;
+    for (struct gwi_followed *it = all->list; has_news && it; it = it->next) {
+        if (!it->ending_at && is_alive(it) && gwi_read_proc(it->pid, &facts) &&
+            (!facts.may_be_stopped || facts.size == 0) && facts.wait_status != 0)
+            it->ending_at = since;
+    }
+}
+
 void gwi_check_processes(gwi_processes *all) {
     uint64_t now = gwi_now();
+    int64_t since = all->checked_at;
+    all->checked_at = microseconds();
+    date_announced_ends(all, since);
     for (struct gwi_followed **link = &all->list, *it; (it = *link);) {
         int wait_status = GWI_UNKNOWN_ENDING;
         if (!it->ended_at && has_ended(it, &wait_status)) {
             it->ended_at = now;
+            it->ending_at = it->ending_at ? it->ending_at : since;
+            note_rank_end(all, it, wait_status);
             if (wait_status != GWI_UNKNOWN_ENDING || !has_open_questions(all, it->process)) {
                 explain_end(all, it, wait_status == GWI_UNKNOWN_ENDING ? 0 : wait_status);
                 forget(all, link, true);
@@ -198,6 +258,11 @@ void gwi_leave_processes(gwi_processes *all, pid_t program, int wait_status) {
     gwi_check_processes(all);
     for (struct gwi_followed *it; (it = all->list); forget(all, &all->list, false)) {
         const struct gwi_process_facts *facts = &it->process->facts;
+        /* One that lives on has survived nothing yet, and is as good as stopped. */
+        if (!it->ended_at)
+            note_rank_end(all, it,
+                          facts->has_exited ? W_EXITCODE(facts->exit_status & 0xFF, 0)
+                                            : W_EXITCODE(0, SIGTERM));
         if (is_alive(it)) {
             gwi_settle_held_before(all->notes, it->process, UINT64_MAX);
             continue;

@@ -4,6 +4,7 @@
 
 #include "base/proc.h"
 #include "run/notes.h"
+#include "run/ranks.h"
 
 enum {
     GWI_MS_TO_REACT = 500 /* to a signal, before a process that lives on counts as stuck */
@@ -15,6 +16,8 @@ typedef struct gwi_processes {
     uint64_t pid_namespace;
     int interruption; /* the latest signal that asked the program to end, or 0 */
     uint64_t interrupted_at;
+    int64_t checked_at; /* on the clock of the next */
+    gwi_rank_ends rank_ends;
     /* If set, it hears of each process that has a hook: when it comes, and when it is left. `apis`
      * are those that have a driver in it so far. */
     void (*on_hooked)(pid_t pid, unsigned apis);

@@ -1,7 +1,6 @@
 #include "run/summary.h"
 
 #include "base/numbers.h"
-#include "error/text.h"
 #include "rules/rule.h"
 
 enum {
@@ -27,16 +26,20 @@ static void put_field(gwi_text *text, gw_status status, gw_field field, const ch
     gwi_put_visible(text, value, strlen(value));
 }
 
+void gwi_put_finding(gwi_text *text, gw_status status) {
+    gwi_put(text, gwi_name_to_show(status));
+    put_field(text, status, GW_FIELD_CALL, " in ");
+    put_field(text, status, gw_line(status) ? GW_FIELD_FILE : GW_FIELD_FUNCTION, " at ");
+    if (gw_line(status))
+        gwi_putf(text, ":%" PRIu32, gw_line(status));
+}
+
 static void print_line(FILE *stream, size_t number, const gwi_finding *finding) {
     gw_status status = gwi_status_of_finding(finding);
     char line[2048];
     gwi_text text = gwi_text_in(line, sizeof line);
     gwi_putf(&text, "%3zu. %s", number, finding->severity == GWI_WARNING ? "warning: " : "");
-    gwi_put(&text, gwi_name_to_show(status));
-    put_field(&text, status, GW_FIELD_CALL, " in ");
-    put_field(&text, status, gw_line(status) ? GW_FIELD_FILE : GW_FIELD_FUNCTION, " at ");
-    if (gw_line(status))
-        gwi_putf(&text, ":%" PRIu32, gw_line(status));
+    gwi_put_finding(&text, status);
     put_field(&text, status, GW_FIELD_RULE, ", rule ");
     if (finding->count > 1)
         gwi_putf(&text, ", %" PRIu64 " times", finding->count);

@@ -46,6 +46,27 @@ static void take_reading(gwi_log_sighting *found, const gwi_reading *reading) {
         (reading->warns && !found->is_raised) || (!is_fatal && reading->is_logged_as_warning);
 }
 
+static void take_uncaught(gwi_log_sighting *found, const char *line, const char *name) {
+    const gwi_rule_row *rule = &gwi_rules[GWI_RULE_UNCAUGHT_EXCEPTION];
+    set_kind(found, rule->statuses[0], rule, name, 0);
+    if (gwi_match(&gwi_shape_secondhand, line))
+        found->kind.priority = GWI_ECHO;
+}
+
+void gwi_sight_exception(const char *line, gwi_log_sighting *found) {
+    gwi_reading reading = gwi_read_line(line, 0);
+    found->is_raised = true;
+    if (reading.evidence != GWI_NOTHING)
+        take_reading(found, &reading);
+    else
+        take_uncaught(found, line, line);
+}
+
+void gwi_sight_ending(int signal, gwi_log_sighting *found) {
+    const gwi_rule_row *rule = gwi_rule_of_signal(signal);
+    set_kind(found, rule->statuses[0], rule, NULL, 0);
+}
+
 static void take_exception(gwi_log_sighting *found, const gwi_spot *spot, const char *line,
                            const gwi_reading *reading) {
     if (gwi_match(&gwi_shape_launchers_exception, line) || !gwi_is_exception(spot, line))
@@ -59,10 +80,7 @@ static void take_exception(gwi_log_sighting *found, const gwi_spot *spot, const 
                   : !has_traceback &&
                         !gwi_match_in(&gwi_shape_usual_exception, name.start, name.length, 0))
         return;
-    const gwi_rule_row *rule = &gwi_rules[GWI_RULE_UNCAUGHT_EXCEPTION];
-    set_kind(found, rule->statuses[0], rule, name.start, 0);
-    if (gwi_match(&gwi_shape_secondhand, line))
-        found->kind.priority = GWI_ECHO;
+    take_uncaught(found, line, name.start);
 }
 
 /* An error that no rule knows is a lead only at the end of a job's log: programs log many and go

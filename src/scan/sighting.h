@@ -20,6 +20,11 @@ typedef struct gwi_log_sighting {
 void gwi_read_sighting(gwi_stopped *stopped, const gwi_spot *spot, const gwi_lines *lines,
                        int64_t writer, gwi_log_sighting *found);
 
+/* For one who has seen a process end, and has no log: by the line of its uncaught exception, or by
+ * its signal, which is 0 for an exit. They set only the kind and the rule. */
+void gwi_sight_exception(const char *line, gwi_log_sighting *found);
+void gwi_sight_ending(int signal, gwi_log_sighting *found);
+
 /* Tells the failures of one status apart. `exception` is its name and message, or NULL. */
 uint64_t gwi_place_in_text(const char *rule, const char *exception, int64_t exit_code);
 

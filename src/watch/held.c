@@ -88,6 +88,15 @@ static void keep_uncaught(const char *words, const char *frames) {
     gwi_this_process()->facts.uncaught = gwi_keep_text(text, first + second, 0, GWI_NEEDED);
 }
 
+static void end_python(const char *words, const char *frames) {
+    keep_uncaught(words, frames);
+    gwi_announce_end(); /* the interpreter closes a rank's connections before the process exits */
+}
+
+void gwi_await_exception(void) {
+    gwi_await_python_exit(end_python);
+}
+
 void gwi_hold_failure(gwi_ref note, gwi_hold hold, const gwi_attempt *attempt, bool lacked_memory) {
     settled done = {0};
     gwi_ref site = gwi_current_site();
@@ -116,7 +125,7 @@ void gwi_hold_failure(gwi_ref note, gwi_hold hold, const gwi_attempt *attempt, b
     unlock_and_count(&done);
     if (!note && hold == GWI_UNLESS_REDONE)
         gwi_tally(note, GWI_CHARGED, 1);
-    gwi_await_python_exit(keep_uncaught);
+    gwi_await_exception();
 }
 
 static bool is_redone_by(const failure *failed, const gwi_attempt *attempt) {

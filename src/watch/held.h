@@ -28,6 +28,9 @@ typedef struct gwi_attempt {
 
 void gwi_prepare_holding(void);
 
+/* Has the command told of the Python exception that the process may die of. */
+void gwi_await_exception(void);
+
 void gwi_hold_failure(gwi_ref note, gwi_hold hold, const gwi_attempt *attempt, bool lacked_memory);
 
 /* Within a call that has succeeded. It is needed only if the thread `holds_failures`. */

@@ -173,6 +173,7 @@ typedef struct gwi_process {
         uint64_t rank;    /* plus 1, or 0 if it has none */
         atomic_uint apis; /* a bit for each gw_api whose hook it has, and that has a driver */
         atomic_bool has_exited;
+        atomic_bool is_ending;     /* a rank has begun to exit, perhaps with a failure */
         bool has_inherited_driver; /* through a fork */
         int32_t exit_status;
         gwi_ref exiting_thread;

@@ -15,7 +15,7 @@ static GWI_THREAD_LOCAL struct remembered {
     uint32_t ticket;
 } latest[REMEMBERED];
 
-void gwi_remember(gwi_ref note) {
+void gwi_remember_failure(gwi_ref note) {
     memmove(latest + 1, latest, sizeof latest - sizeof *latest);
     *latest = (struct remembered){.note = note};
 }

@@ -7,7 +7,7 @@
 #include "watch/protocol.h"
 
 /* Takes each failure of this thread, shown or not. */
-void gwi_remember(gwi_ref note);
+void gwi_remember_failure(gwi_ref note);
 
 /* For the library's `recall` hook. The two may be of different releases, so a change to the
  * parameters needs a new name. `call` is the check's text, and the status is the library's own. */

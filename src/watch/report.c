@@ -28,7 +28,8 @@ void gwi_start_watching(gw_api api) {
     pthread_once(&once, start);
     gwi_find_python();
     gwi_run->watched_apis |= 1u << api;
-    gwi_followed_process();
+    if (gwi_followed_process()->facts.rank)
+        gwi_await_exception();
     errno = saved_errno;
 }
 
@@ -64,7 +65,7 @@ void gwi_report(gw_status status, gwi_severity severity) {
     gwi_note model = {.site = site_of_failure(), .severity = (uint8_t)severity};
     gwi_ref note = keep(status, &model, 0);
     if (severity != GWI_SITE)
-        gwi_remember(note);
+        gwi_remember_failure(note);
     charge(note, severity);
     errno = saved_errno;
 }
@@ -142,7 +143,7 @@ static void judge(gw_status status, gwi_severity severity, const gwi_attempt *at
     /* The attempt that fails for good may be far larger than those that were retried. */
     unsigned magnitude = lacks_memory ? (unsigned)__builtin_clzll(attempt->size | 1) + 1 : 0;
     gwi_ref note = keep(status, &model, magnitude);
-    gwi_remember(note);
+    gwi_remember_failure(note);
     bool is_search = severity == GWI_PROBE &&
                      (gw_class_of(status) == GW_CLASS_SETUP || attempt->is_failed_start);
     if ((severity == GWI_PROBE && !is_search) || gwi_run->orders.sweeps || gwi_poisons(status)) {

@@ -112,6 +112,14 @@ static void become_another_process(void) {
     gwi_this_thread.state = NULL;
 }
 
+void gwi_announce_end(void) {
+    gwi_process *own = gwi_this_process();
+    int saved_errno = errno;
+    if (own->facts.rank && !atomic_exchange(&own->facts.is_ending, true))
+        gwi_ring();
+    errno = saved_errno;
+}
+
 /* Only a parent is sure to learn how a process has ended. */
 static void note_exit(int status, void *unused) {
     (void)unused;
@@ -123,6 +131,8 @@ static void note_exit(int status, void *unused) {
     if (state && state != &unseen_thread)
         own->facts.exiting_thread = (gwi_ref)((const char *)state - (const char *)gwi_run);
     own->facts.has_exited = true;
+    if (status != 0)
+        gwi_announce_end();
 }
 
 void gwi_prepare_threads(void) {

@@ -25,6 +25,10 @@ gwi_process *gwi_this_process(void);
 /* The same, once the command has taken hold of it, and so will learn how it ends. */
 gwi_process *gwi_followed_process(void);
 
+/* A rank waits here until the command has seen which others are still running. So its end is known
+ * to come before all that the launcher and its peers do about it. */
+void gwi_announce_end(void);
+
 /* The process has this API's hook, and a driver behind it. */
 void gwi_note_driver(gw_api api);
 

@@ -19,7 +19,7 @@ if(TARGET vendor::opencl AND NOT GPUWHY_SANITIZE)
   list(APPEND run_programs OTHER_LAYER=$<TARGET_FILE:counting_layer>)
 endif()
 unit_test(run.suppress SOURCES test_suppress.c)
-foreach(name blame checks death habits loaders output places process signals unwatched)
+foreach(name blame checks death habits loaders output places process ranks signals unwatched)
   command_test(run.${name} PLAIN NEEDS GPUWHY_OPENCL vendor::opencl POCL_ICD
                COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py
                ENV OCL_ICD_VENDORS=${POCL_ICD} ${run_programs})

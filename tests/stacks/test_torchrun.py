@@ -66,7 +66,7 @@ class Torchrun(unittest.TestCase):
         cache = cls.enterClassContext(tempfile.TemporaryDirectory())
         cls.variables = {"PYTHONPYCACHEPREFIX": cache, "PYTHONDONTWRITEBYTECODE": ""}
 
-    def launch(self, fault, rank, **variables):
+    def launch(self, fault, rank, under=(), **variables):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         (self.folder / "dumps").mkdir()
         (self.folder / "job.py").write_text(JOB)
@@ -74,7 +74,16 @@ class Torchrun(unittest.TestCase):
         variables |= {"TORCH_FR_BUFFER_SIZE": "100", "GLOO_SOCKET_IFNAME": "lo"}
         with (self.folder / "job.log").open("wb") as log:
             done = subprocess.run(
-                [python(), "-m", *launcher, "--nproc-per-node=4", "job.py", fault, str(rank)],
+                [
+                    *under,
+                    python(),
+                    "-m",
+                    *launcher,
+                    "--nproc-per-node=4",
+                    "job.py",
+                    fault,
+                    str(rank),
+                ],
                 cwd=self.folder,
                 env=os.environ | self.variables | variables,
                 stdout=log,
@@ -128,6 +137,14 @@ class Torchrun(unittest.TestCase):
     def test_with_pytorchs_debug_check_the_log_names_that_rank(self):
         self.launch("differ in detail", 2, TORCH_DISTRIBUTED_DEBUG="DETAIL")
         self.assertEqual(self.assert_named(2, "job.log")["rule"], "rank-made-other-call")
+
+    def test_run_names_the_rank_and_how_it_ended(self):
+        for fault, rank, ending in (
+            ("raise", 2, "it raised ValueError: a bad batch"),
+            ("kill", 1, "it died of signal 9 (Killed)"),
+        ):
+            self.launch(fault, rank, under=[os.environ["GPUWHY"], "run", "--"])
+            self.assertIn(f"gpuwhy: rank {rank} failed first: {ending}\n", self.log)
 
     def test_a_healthy_job(self):
         self.launch("none", 0)

@@ -19,6 +19,13 @@ static const gwi_signal *signal_named(const char *name) {
     return it->names ? it : NULL;
 }
 
+const gwi_rule_row *gwi_rule_of_signal(int number) {
+    char name[16];
+    snprintf(name, sizeof name, "%d", number);
+    const gwi_signal *signal = signal_named(name);
+    return signal ? signal->rule : &gwi_rules[GWI_RULE_PROCESS_EXITED];
+}
+
 /* Of the latest match. Python gives -N for signal N. */
 static const gwi_signal *matched_signal(int64_t code) {
     char name[32];

@@ -27,4 +27,7 @@ typedef struct gwi_death {
 gwi_death gwi_read_ending(gwi_stopped *stopped, const gwi_spot *spot, const gwi_lines *lines,
                           int64_t writer);
 
+/* The rule for a process that has ended by it, or by an exit if it is 0. */
+const gwi_rule_row *gwi_rule_of_signal(int number);
+
 #endif
