@@ -209,6 +209,9 @@ static bool worth_showing(const page *out, const gwi_item *fact) {
     if (fact->depth != out->depth || !gwi_is_fact(fact->kind) ||
         was_shown(out, fact->key, strlen(fact->key) + strlen(fact->value) + 2))
         return false;
+    /* The watcher has read the same log, and has put what matters of it into its reason. */
+    if (out->shown && out->shown->words && strcmp(fact->key, "driver_log") == 0)
+        return false;
     const char *why = field_of(out, GW_FIELD_WHY);
     if (is_log(fact->key))
         return !why || strncmp(why, fact->value, strlen(why)) != 0 ||

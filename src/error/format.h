@@ -15,7 +15,7 @@ size_t gwi_format(gw_status status, gwi_style style, char *text, size_t capacity
 /* A record of a failure that the user has seen already. */
 typedef struct gwi_shown {
     const char *call;
-    const char *words; /* its texts, each ended by NUL, and each fact's after its key */
+    const char *words; /* the watcher's texts, each fact's after its key and a NUL; or NULL */
     size_t size;
     uint32_t line; /* 0 if it had none */
 } gwi_shown;

@@ -7,10 +7,12 @@ if(TARGET vendor::opencl AND NOT GPUWHY_SANITIZE)
     string(TOUPPER ${name} variable)
     list(APPEND run_programs ${variable}=$<TARGET_FILE:run_${name}>)
   endforeach()
-  add_executable(run_checks checks.c)
+  add_executable(run_checks checks.c ../error/failing_malloc.c)
+  target_include_directories(run_checks PRIVATE ..)
   target_compile_options(run_checks PRIVATE -g -O0)
   target_link_libraries(run_checks PRIVATE gpuwhy vendor::opencl)
-  add_executable(run_bare_checks checks.c)
+  add_executable(run_bare_checks checks.c ../error/failing_malloc.c)
+  target_include_directories(run_bare_checks PRIVATE ..)
   target_compile_options(run_bare_checks PRIVATE -g0 -O0)
   target_link_libraries(run_bare_checks PRIVATE gpuwhy_static vendor::opencl)
   list(APPEND run_programs CHECKS=$<TARGET_FILE:run_checks> BARE_CHECKS=$<TARGET_FILE:run_bare_checks>)
@@ -24,3 +26,15 @@ foreach(name blame checks death habits loaders output places process ranks signa
                COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py
                ENV OCL_ICD_VENDORS=${POCL_ICD} ${run_programs})
 endforeach()
+
+if(TARGET vendor::cudart AND TARGET vendor::curand AND TARGET vendor::nvrtc AND NOT GPUWHY_SANITIZE)
+  cmake_path(REPLACE_FILENAME VENDOR_cudart_LIBRARY libcudart_static.a OUTPUT_VARIABLE runtime)
+  add_executable(run_cuda_checks cuda_checks.c)
+  target_compile_options(run_cuda_checks PRIVATE -g -O0)
+  target_link_libraries(run_cuda_checks PRIVATE gpuwhy vendor::curand vendor::nvrtc ${runtime}
+                        ${CMAKE_DL_LIBS} pthread rt)
+  set(cuda_checks CHECKS=$<TARGET_FILE:run_cuda_checks>)
+endif()
+command_test(run.cuda_checks PLAIN NEEDS vendor::cuda vendor::cudart vendor::curand vendor::nvrtc
+             COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/test_cuda_checks.py
+             ENV ${cuda_checks} DRIVER=${CUDA_DRIVER})

@@ -3,6 +3,8 @@
 #include <CL/cl.h>
 #include <gpuwhy/gpuwhy.h>
 
+#include "error/failing_malloc.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -45,6 +47,12 @@ static void act(const char *action) {
     } else if (strcmp(action, "context") == 0) {
         gw_status status = gw_set(make_buffer(0), GW_FIELD_WHY, "the mesh has no faces");
         GW_CHECK(gw_set_fact(status, "mesh", "teapot"));
+    } else if (strcmp(action, "starved") == 0) {
+        gw_status status = gw_set_fact(make_buffer(0), "mesh", "teapot");
+        allow_allocations(0);
+        GW_CHECK(status);
+        long refused = stop_refusing();
+        printf("%ld refused\n", refused);
     } else if (strcmp(action, "huge") == 0) {
         GW_CHECK(make_buffer((size_t)1 << 50));
     } else if (strcmp(action, "build") == 0) {

@@ -41,6 +41,11 @@ class OneRecord(Watching):
             self.once(CHECKS, "context").stderr,
         )
 
+    def test_adding_allocates_nothing(self):
+        done = self.once(CHECKS, "starved")
+        self.assertEqual(done.stdout, "0 refused\n")
+        self.assertIn("mesh = teapot", done.stderr)
+
     def test_checks_that_abort_still_do(self):
         for actions in (["must"], ["abort", "check"]):
             self.assertEqual(self.once(CHECKS, *actions).returncode, -signal.SIGABRT)
