@@ -5,7 +5,10 @@ set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/gpuwhy)
 install(TARGETS gpuwhy gpuwhy_static EXPORT gpuwhy)
 if(GPUWHY_COMMAND)
   install(TARGETS gpuwhy_command EXPORT gpuwhy)
-  install(TARGETS gpuwhy_watch gpuwhy_witness DESTINATION ${CMAKE_INSTALL_LIBDIR}/gpuwhy)
+  install(TARGETS gpuwhy_watch gpuwhy_preload gpuwhy_witness
+          DESTINATION ${CMAKE_INSTALL_LIBDIR}/gpuwhy)
+  install(FILES $<TARGET_FILE_DIR:gpuwhy_preload>/libgpuwhy-preload.before-libasan.so
+          DESTINATION ${CMAKE_INSTALL_LIBDIR}/gpuwhy)
 endif()
 install(DIRECTORY include/gpuwhy TYPE INCLUDE)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/core DESTINATION ${CMAKE_INSTALL_DATADIR}/gpuwhy)

@@ -84,10 +84,9 @@ def read_calls(entries: list[Entry]) -> list[Call]:
 
 
 def known_call(call: Call) -> str:
-    run_can_fail = call.api == "opencl" or bool(call.cupti_ids)
     lines = textwrap.wrap(" ".join(call.statuses), 94)
     statuses = ' "\n "'.join(lines)
-    fields = f'{api_constant(call.api)}, {str(run_can_fail).lower()}, "{call.name}"'
+    fields = f'{api_constant(call.api)}, "{call.name}"'
     return f'{{{fields},\n "{statuses}"}},\n'
 
 

@@ -50,6 +50,10 @@ class Api:
     positive_is_success: bool = False
     headers: Sequence[str] = ()
     success: str = ""
+    files: Sequence[str] = ()
+    declared_in: Sequence[str] = ()
+    status_type: str = ""
+    usual_failures: Sequence[str] = ()
     hook: str = ""
     hook_is_list: bool = False
     watching_needs: str = ""

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import api_tables
 import calls_opencl
+import functions
 import python_packages
 from c_text import BANNER, api_constant, c_list, c_string
 from calls import cuda_failing_calls, known_calls, read_calls
@@ -83,6 +84,10 @@ def tables() -> dict[Path, str]:
         ROOT / "src/binary/python/known_packages.inc": python_packages.known_packages(rules),
         ROOT / "src/inspect/packages/offers.inc": python_packages.offered_builds(),
         ROOT / "src/watch/cuda/failing_calls.inc": cuda_failing_calls(calls),
+        ROOT / "src/watch/libraries/functions.inc": functions.function_rows(),
+        ROOT / "src/watch/libraries/parameters.inc": functions.parameter_rows(),
+        ROOT / "src/watch/libraries/usual_failures.inc": functions.usual_failures(),
+        ROOT / "src/watch/libraries/files.inc": functions.file_rows(),
         ROOT / "src/watch/opencl/prototypes.inc": calls_opencl.prototypes(calls),
         ROOT / "src/inspect/imports/knowledge.inc": Imports(rules).c_tables(),
         ROOT / "src/watch/opencl/wrappers.inc": calls_opencl.wrappers(calls),

@@ -9,6 +9,7 @@
 #include "inject/memory_limit.h"
 #include "rules/rule.h"
 #include "run/descriptors.h"
+#include "run/failing.h"
 #include "run/fresh_start.h"
 #include "run/missing_driver.h"
 #include "run/outliving.h"
@@ -70,26 +71,18 @@ static const char help[] =
     "\n"
     "Exit status: the program's own; 126 or 127 it cannot start, 2 wrong usage.";
 
-/* Whether the hooks can make this call of an unmodified program fail. */
 static gw_status check_watchable(const gwi_injection *injection) {
-    const gwi_known_call *call = gwi_find_call(injection->call);
-    if (call->run_can_fail)
-        return gw_ok();
-    bool is_cuda = call->api == GW_API_CUDA;
-    gw_status status = gwi_broke(GWI_RULE_FAIL_SPEC, "--fail has `%s`, and %s %s", injection->spec,
-                                 is_cuda ? "CUDA's hook comes too late to stop or undo a call of"
-                                         : "no hook sees a call of",
-                                 injection->call);
-    return gwi_fix(status,
-                   "%sfor a program that uses gpuwhy's device layer, put the spec in GPUWHY_FAIL",
-                   is_cuda ? "fail an allocation such as cuMemAlloc, or a wait such as "
-                             "cuCtxSynchronize; or, "
-                           : "");
+    if (gwi_find_call(injection->call) && gwi_find_call(injection->call)->api == GW_API_GPUWHY)
+        return gwi_fix(
+            gwi_broke(GWI_RULE_FAIL_SPEC, "--fail has `%s`, and no hook sees a call of %s",
+                      injection->spec, injection->call),
+            "for a program that uses gpuwhy's device layer, put the spec in GPUWHY_FAIL");
+    return gw_ok();
 }
 
 static gw_status add_injections(gwi_plan *plan, const char *specs) {
     size_t before = plan->count;
-    GWI_TRY(gwi_add_injections(plan, "--fail", specs));
+    GWI_TRY(gwi_add_injections(plan, gwi_calls_of_a_run(), "--fail", specs));
     for (size_t i = before; i < plan->count; i++)
         GWI_TRY(check_watchable(&plan->list[i]));
     return plan->count > before ? gw_ok()

@@ -23,7 +23,7 @@ static GWI_THREAD_LOCAL bool in_composed_function;
 
 static gw_status read_plan(const char *specs, gwi_plan *plan) {
     const char *seed = secure_getenv("GPUWHY_FAIL_SEED");
-    GWI_TRY(gwi_add_injections(plan, "GPUWHY_FAIL", specs));
+    GWI_TRY(gwi_add_injections(plan, gwi_known_calls, "GPUWHY_FAIL", specs));
     return *gwi_trimmed(seed).text ? gwi_set_seed(plan, "GPUWHY_FAIL_SEED", seed) : gw_ok();
 }
 

@@ -17,18 +17,21 @@ static bool is_cuda_suffix(const char *rest) {
     return !*rest || gwi_same_but_case(rest, "_ptsz") || gwi_same_but_case(rest, "_ptds");
 }
 
-const gwi_known_call *gwi_find_call(const char *name) {
+const gwi_known_call *gwi_find_call_in(const gwi_known_call *calls, const char *name) {
     char plain[64];
     bool cuda = gwi_lower(name[0]) == 'c' && gwi_lower(name[1]) == 'u' &&
                 is_cuda_suffix(name + strcspn(name, "_"));
     snprintf(plain, sizeof plain, "%.*s", (int)strcspn(name, cuda ? "_" : ""), name);
-    const gwi_known_call *call = gwi_known_calls;
+    const gwi_known_call *call = calls;
     while (call->name && !gwi_same_but_case(call->name, plain))
         call++;
     return call->name ? call : NULL;
 }
 
 bool gwi_can_return(const gwi_known_call *call, const char *status_name) {
+    const gw_entry *entry = call->statuses ? NULL : gw_entry_by_name(status_name);
+    if (!call->statuses)
+        return entry && entry->api == call->api && entry->failure;
     size_t length = strlen(status_name);
     for (const char *at = call->statuses; *at; at += strspn(at, " ")) {
         size_t own = strcspn(at, " ");

@@ -8,16 +8,19 @@
 
 typedef struct gwi_known_call {
     gw_api api;
-    bool run_can_fail; /* as well as the device layer */
     const char *name;
-    const char *statuses; /* names, with a space between them */
+    const char *statuses; /* names, with a space between them, or NULL for any of its API */
 } gwi_known_call;
 
 /* Ended by a row without a name. */
 extern const gwi_known_call gwi_known_calls[];
 
 /* In any letter case, and for CUDA with a suffix such as _v2. NULL if there is none. */
-const gwi_known_call *gwi_find_call(const char *name);
+const gwi_known_call *gwi_find_call_in(const gwi_known_call *calls, const char *name);
+
+static inline const gwi_known_call *gwi_find_call(const char *name) {
+    return gwi_find_call_in(gwi_known_calls, name);
+}
 
 bool gwi_can_return(const gwi_known_call *call, const char *status_name);
 

@@ -5,7 +5,7 @@
 #include "base/near.h"
 #include "base/numbers.h"
 #include "base/setting.h"
-#include "inject/calls.h"
+#include "catalog/apis.h"
 #include "rules/rule.h"
 
 #include <errno.h>
@@ -14,14 +14,12 @@
 #include <string.h>
 
 enum {
-    MILLION = 1000000,
-    /* Most of CUDA's calls cannot fail on purpose, so a name that is further from any that can, as
-     * cuGraphLaunch is, is more likely one of those than a typo. */
-    MOST_TYPOS_IN_CUDA = 2
+    MILLION = 1000000
 };
 
 typedef struct reading {
     const char *origin, *spec;
+    const gwi_known_call *calls;
 } reading;
 
 #define refuse(from, problem, ...)                                                                 \
@@ -32,24 +30,14 @@ static gw_status malformed(reading from, const char *problem) {
 }
 
 static gw_status unknown_call(reading from, const char *name) {
-    if (strncmp(name, "cuda", strlen("cuda")) == 0)
-        return gwi_fix(malformed(from, "and no hook can change what the CUDA runtime returns"),
-                       "name the driver's call under it: cuMemAlloc for cudaMalloc, "
-                       "cuStreamSynchronize for cudaStreamSynchronize, or cuCtxSynchronize for "
-                       "cudaDeviceSynchronize");
     const gwi_known_call *near = NULL;
     size_t least = gwi_near_limit(strlen(name)) + 1;
-    for (const gwi_known_call *it = gwi_known_calls; it->name; it++) {
+    for (const gwi_known_call *it = from.calls; it->name; it++) {
         size_t distance = gwi_edit_distance(name, it->name);
         near = distance < least ? it : near;
         least = gwi_min(distance, least);
     }
     gw_status status = refuse(from, "and `%s` is no call that gpuwhy can make fail", name);
-    if (strncmp(name, "cu", strlen("cu")) == 0 && (!near || least > MOST_TYPOS_IN_CUDA))
-        return gwi_fix(
-            gwi_add_why(status,
-                        "CUDA has no hook that can stop it, so the real call would have run"),
-            "fail an allocation such as cuMemAlloc, or a wait such as cuCtxSynchronize");
     return near ? gwi_fix(status, "did you mean `%s`?", near->name)
                 : gwi_fix(status,
                           "name a call such as clCreateBuffer, cuMemAlloc or gw_buffer_alloc; the "
@@ -98,12 +86,17 @@ static const gw_entry *find_status(const gwi_known_call *call, const char *text)
     long number = strtol(text, &end, 10);
     if (end != text && !*end && *text > ' ') /* strtol passes over a form feed */
         return number == (int32_t)number ? gw_entry_by_code(call->api, (int32_t)number) : NULL;
-    const char *prefix = call->api == GW_API_OPENCL  ? "CL_"
-                         : call->api == GW_API_CUDA  ? "CUDA_ERROR_"
-                         : call->api == GW_API_NVRTC ? "NVRTC_ERROR_"
-                                                     : "GW_";
-    snprintf(name, sizeof name, "%s%s", prefix, text);
-    return gw_entry_by_name(name) ? gw_entry_by_name(name) : gw_entry_by_name(text);
+    /* The API's names start as that of its success does, and most go on with "ERROR_". */
+    const gw_entry *success = gw_entry_by_code(call->api, 0);
+    const char *start = success ? success->name : "", *last = strrchr(start, '_');
+    int length = last ? (int)(last + 1 - start) : (int)strcspn(start, "S");
+    static const char *const middles[] = {"", "ERROR_", "Error"};
+    for (size_t i = 0; i < GWI_COUNT(middles); i++) {
+        snprintf(name, sizeof name, "%.*s%s%s", length, start, middles[i], text);
+        if (gw_entry_by_name(name))
+            return gw_entry_by_name(name);
+    }
+    return gw_entry_by_name(text);
 }
 
 static gw_status read_spec(reading from, gwi_injection *made) {
@@ -115,22 +108,25 @@ static gw_status read_spec(reading from, gwi_injection *made) {
     at += strspn(at, " \t");
     if (length == 0 || *at != '=' || !*(at += 1 + strspn(at + 1, " \t")))
         return malformed(from, "which is not a call, `=` and a status");
-    const gwi_known_call *call = gwi_find_call(name);
+    const gwi_known_call *call = gwi_find_call_in(from.calls, name);
     if (!call)
         return unknown_call(from, name);
     const gw_entry *entry = find_status(call, at);
     if (!entry || !gwi_can_return(call, entry->name))
         return gwi_fix(
-            refuse(from, "and %s cannot return %s", call->name, entry ? entry->name : at), "%s: %s",
-            strchr(at, '=') ? "put commas between specs, and use one of these" : "use one of these",
-            call->statuses);
+            refuse(from, "and %s cannot return %s", call->name, entry ? entry->name : at),
+            call->statuses ? "%suse one of these: %s"
+                           : "%suse a failure that `gpuwhy list %s` shows",
+            strchr(at, '=') ? "put commas between specs, and " : "",
+            call->statuses ? call->statuses : gwi_api(call->api)->name);
     snprintf(made->call, sizeof made->call, "%s", call->name);
     made->api = (uint16_t)entry->api;
     made->code = entry->code;
     return gw_ok();
 }
 
-gw_status gwi_add_injections(gwi_plan *plan, const char *origin, const char *specs) {
+gw_status gwi_add_injections(gwi_plan *plan, const gwi_known_call *calls, const char *origin,
+                             const char *specs) {
     while (*(specs += strspn(specs, GWI_AROUND_A_SETTING ","))) {
         if (plan->count == GWI_MOST_INJECTIONS)
             return gwi_fix(gwi_broke(GWI_RULE_FAIL_SPEC, "%s has more than %d specs", origin,
@@ -143,8 +139,8 @@ gw_status gwi_add_injections(gwi_plan *plan, const char *origin, const char *spe
         snprintf(made->spec, sizeof made->spec, "%.*s", (int)gwi_min(length, sizeof made->spec),
                  specs);
         if (length >= sizeof made->spec)
-            return malformed((reading){origin, made->spec}, "which goes on for too long");
-        GWI_TRY(read_spec((reading){origin, made->spec}, made));
+            return malformed((reading){origin, made->spec, calls}, "which goes on for too long");
+        GWI_TRY(read_spec((reading){origin, made->spec, calls}, made));
         plan->count++;
         specs += whole;
     }

@@ -2,7 +2,7 @@
 #ifndef GWI_INJECT_PLAN_H
 #define GWI_INJECT_PLAN_H
 
-#include <gpuwhy/status.h>
+#include "inject/calls.h"
 
 #include <stdatomic.h>
 
@@ -11,7 +11,7 @@ enum {
 };
 
 typedef struct gwi_injection {
-    char call[64], spec[160];
+    char call[68], spec[160];
     uint16_t api;
     int32_t code;
     uint64_t first, last; /* counted from 1 */
@@ -28,7 +28,8 @@ typedef struct gwi_plan {
 
 /* Reads specs with commas between them: CALL=STATUS, CALL#N=STATUS, CALL#N+=STATUS or
  * CALL@PERCENT%=STATUS. `origin` names the flag or the variable for an error. */
-gw_status gwi_add_injections(gwi_plan *plan, const char *origin, const char *specs);
+gw_status gwi_add_injections(gwi_plan *plan, const gwi_known_call *calls, const char *origin,
+                             const char *specs);
 gw_status gwi_set_seed(gwi_plan *plan, const char *origin, const char *seed);
 
 /* Counts one call. If that is to fail, gives the failure, which says that it was injected. It is

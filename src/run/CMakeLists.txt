@@ -1,5 +1,5 @@
 target_sources(gpuwhy_internal PRIVATE
-    collector.c death.c demangle.c descendants.c descriptors.c driver_conflict.c exception.c
+    collector.c death.c demangle.c descendants.c descriptors.c driver_conflict.c exception.c failing.c
     findings.c fresh_start.c held.c icd_visits.c line_file.c locate.c memory.c misfit.c
     missing_driver.c notes.c outliving.c processes.c program.c ranks.c report_file.c runtime_call.c
     sighting.c signals.c summary.c suppress.c unwatched.c)
@@ -11,6 +11,9 @@ add_executable(gpuwhy_witness witness.c ../base/files.c ../base/proc.c)
 target_include_directories(gpuwhy_witness PRIVATE ..)
 # So they lie at the same place beside the command as they will when all are installed.
 set(beside_command ${PROJECT_BINARY_DIR}/bin/${bin_to_lib}/gpuwhy)
-set_target_properties(gpuwhy_watch PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${beside_command})
+set_target_properties(gpuwhy_watch gpuwhy_preload PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${beside_command})
+# src/watch/libraries/preload/preload.h says why it has this second name.
+file(MAKE_DIRECTORY ${beside_command})
+file(CREATE_LINK libgpuwhy-preload.so ${beside_command}/libgpuwhy-preload.before-libasan.so SYMBOLIC)
 set_target_properties(gpuwhy_witness PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${beside_command}
                       OUTPUT_NAME signal-witness)

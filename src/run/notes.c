@@ -88,8 +88,8 @@ static void take(gwi_notes *notes, gwi_ref ref, gwi_verdict_on_failure verdict) 
     gw_status status = gwi_read_note(notes, ref, &site);
     if (severity == GWI_ERROR && is_probe_of_runtime(status))
         severity = GWI_PROBE;
-    if (!gw_failed(status) ||
-        (note->is_failed_start && !weigh_failed_start(notes, note, status, &severity)))
+    if (!gw_failed(status) || (note->is_failed_start && !note->is_weighed &&
+                               !weigh_failed_start(notes, note, status, &severity)))
         return;
     struct gwi_tally *tally = malloc(sizeof *tally);
     gwi_finding *finding = note->is_printed ? gwi_add_printed_finding(all, status, severity)

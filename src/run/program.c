@@ -5,6 +5,7 @@
 #include "rules/rule.h"
 #include "run/descriptors.h"
 #include "run/signals.h"
+#include "watch/libraries/preload/preload.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -32,6 +33,13 @@ gw_status gwi_find_watcher(char path[PATH_MAX]) {
     return gw_ok();
 }
 
+const char *gwi_why_libraries_are_unseen(const char *watcher) {
+    const char *wish = getenv("GPUWHY_LIBRARIES");
+    if (wish && strcmp(wish, "0") == 0)
+        return "GPUWHY_LIBRARIES is 0";
+    return strchr(watcher, ' ') ? "LD_PRELOAD cannot hold the space in gpuwhy's own path" : NULL;
+}
+
 const char *gwi_advice_on_missing(const char *program) {
     return strchr(program, '/') ? "check its path, and the interpreter that a script names"
                                 : "put `./` before a program in this folder";
@@ -49,6 +57,17 @@ static void hook_into(const gwi_api_row *api, const char *watcher) {
         setenv(api->hook, watcher, 1);
     else if (has_another && asprintf(&all, "%s:%s", before, watcher) >= 0)
         setenv(api->hook, all, 1);
+}
+
+/* It comes last, so that others keep their places. */
+static void hook_into_libraries(const char *watcher) {
+    const char *before = getenv("LD_PRELOAD");
+    char *all;
+    if (gwi_why_libraries_are_unseen(watcher) || (before && strstr(before, GWI_PRELOAD_FILE)))
+        return;
+    if (asprintf(&all, "%s%s%.*s" GWI_PRELOAD_FILE, before ? before : "",
+                 before && *before ? ":" : "", (int)(basename(watcher) - watcher), watcher) >= 0)
+        setenv("LD_PRELOAD", all, 1);
 }
 
 static void hook_into_drivers(const char *watcher, const char *address) {
@@ -93,8 +112,11 @@ static int start(char **argv, const char *watcher, gwi_collector *collector) {
     if (child == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL); /* the one signal that cannot be passed on */
         hook_into_drivers(watcher, collector->address);
-        if (gwi_shared_of(collector)->orders.sync) /* the driver knows when waiting is safe */
+        hook_into_libraries(watcher);
+        if (gwi_shared_of(collector)->orders.sync) { /* the driver knows when waiting is safe */
             setenv("CUDA_LAUNCH_BLOCKING", "1", 1);
+            setenv("HIP_LAUNCH_BLOCKING", "1", 1);
+        }
         signal(SIGCHLD, on_child);
         sigprocmask(SIG_SETMASK, &inherited, NULL);
         execvp(argv[0], argv);

@@ -9,6 +9,9 @@
 /* The library that the drivers load, which lies beside the command. */
 gw_status gwi_find_watcher(char path[PATH_MAX]);
 
+/* Why the program will not get the hook on calls between shared libraries, or NULL if it will. */
+const char *gwi_why_libraries_are_unseen(const char *watcher);
+
 /* What to do about a program that was not found. */
 const char *gwi_advice_on_missing(const char *program);
 

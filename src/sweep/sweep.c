@@ -3,6 +3,7 @@
 #include "base/child.h"
 #include "base/numbers.h"
 #include "rules/rule.h"
+#include "run/failing.h"
 #include "run/program.h"
 
 #include <errno.h>
@@ -91,7 +92,7 @@ static gw_status list_sites(gwi_sweep *sweep) {
             continue;
         gwi_site_result *verdict = &sweep->verdicts[sweep->count++];
         gw_status site = gwi_status_of_finding(it);
-        char call[64];
+        char call[sizeof((gwi_injection *)0)->call];
         uint64_t number = 0;
         gw_get(site, GW_FIELD_CALL, call, sizeof call);
         gw_fact_uint(site, "call_number", &number);
@@ -102,9 +103,9 @@ static gw_status list_sites(gwi_sweep *sweep) {
     if (sweep->count > 0)
         return gw_ok();
     return gwi_fix(
-        gwi_fail(GW_CANNOT_SWEEP, "the program made no OpenCL call that gpuwhy could see"),
-        "sweep a program that uses OpenCL, on a machine where `gpuwhy devices` lists an "
-        "OpenCL device; CUDA's calls cannot be swept");
+        gwi_fail(GW_CANNOT_SWEEP, "the program made no GPU call that gpuwhy could see"),
+        "link CUDA's runtime and libraries as shared ones, as with `nvcc -cudart shared`; for "
+        "OpenCL, see that `gpuwhy devices` lists an OpenCL device");
 }
 
 static gw_status learn(gwi_sweep *sweep) {
@@ -123,7 +124,7 @@ static gw_status learn(gwi_sweep *sweep) {
 
 static int start(const gwi_sweep *sweep, gwi_trial *trial, const gwi_site_result *verdict) {
     gwi_orders orders = {.sweeps = true};
-    gwi_add_injections(&orders.plan, "the sweep", verdict->spec);
+    gwi_add_injections(&orders.plan, gwi_calls_of_a_run(), "the sweep", verdict->spec);
     return gwi_start_trial(trial, &sweep->subject, &orders, sweep->time_limit);
 }
 

@@ -23,5 +23,6 @@ target_link_options(gpuwhy_watch PRIVATE LINKER:-z,now LINKER:-z,nodelete
 target_sources(gpuwhy_internal PRIVATE channel.c frames.c rank.c)
 
 add_subdirectory(cuda)
+add_subdirectory(libraries)
 add_subdirectory(opencl)
 add_subdirectory(python)

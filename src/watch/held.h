@@ -18,12 +18,12 @@ typedef enum gwi_purpose {
 typedef struct gwi_attempt {
     const char *call; /* empty if it is not known */
     gwi_purpose purpose;
-    uint64_t size;             /* of an allocation, or 0 if it is not known */
-    const void *kernel;        /* the same for launches of the same kernel */
-    bool needs_another_way;    /* a success at the same site is the next job, and no retry */
-    bool is_runtimes_own;      /* the CUDA runtime made it for ends of its own */
-    bool is_failed_start;      /* as in a gwi_note */
-    bool successes_are_unseen; /* the hook sees only the calls that fail */
+    uint64_t size;                    /* of an allocation, or 0 if it is not known */
+    const void *kernel;               /* the same for launches of the same kernel */
+    bool needs_another_way;           /* a success at the same site is the next job, and no retry */
+    bool is_runtimes_own;             /* the CUDA runtime made it for ends of its own */
+    bool is_failed_start, is_weighed; /* as in a gwi_note */
+    bool successes_are_unseen;        /* the hook sees only the calls that fail */
 } gwi_attempt;
 
 void gwi_prepare_holding(void);

@@ -100,46 +100,97 @@ static const void *dynamic_table(const gwi_module *module, ElfW(Sxword) tag) {
     return (const void *)(!value || gwi_segment_at(module, value) ? value : module->bias + value);
 }
 
-/* Where the loader has put the function's address, or NULL. */
-static void **slot_of(const gwi_module *module, const char *function) {
+/* GNU's table of hashes has no count. The last symbol ends the chain of the highest bucket. */
+static size_t count_symbols(const gwi_module *module) {
+    const uint32_t *old = dynamic_table(module, DT_HASH), *gnu = dynamic_table(module, DT_GNU_HASH);
+    if (old || !gnu)
+        return old ? old[1] : 0;
+    const uint32_t *buckets = (const uint32_t *)((const uintptr_t *)(gnu + 4) + gnu[2]);
+    uint32_t last = 0;
+    for (uint32_t i = 0; i < gnu[0]; i++)
+        last = buckets[i] > last ? buckets[i] : last;
+    while (last >= gnu[1] && !(buckets[gnu[0] + last - gnu[1]] & 1))
+        last++;
+    return last + 1;
+}
+
+gwi_symbols gwi_symbols_of(const gwi_module *module) {
+    return (gwi_symbols){(ElfW(Sym) *)dynamic_table(module, DT_SYMTAB), count_symbols(module),
+                         dynamic_table(module, DT_STRTAB)};
+}
+
+/* Goes through the places where the loader has put the address of another module's symbol. */
+typedef struct imports {
+    const gwi_module *module;
+    const ElfW(Sym) * symbols;
+    const char *names;
+    size_t table;
+    const ElfW(Rela) * next, *end;
+
+    const char *name;
+    uintptr_t *slot;
+} imports;
+
+static imports imports_of(const gwi_module *module) {
+    return (imports){module, dynamic_table(module, DT_SYMTAB), dynamic_table(module, DT_STRTAB),
+                     .table = 0};
+}
+
+static bool next_import(imports *it) {
     static const ElfW(Sxword) tables[][2] = {{DT_JMPREL, DT_PLTRELSZ}, {DT_RELA, DT_RELASZ}};
-    const ElfW(Sym) *symbols = dynamic_table(module, DT_SYMTAB);
-    const char *names = dynamic_table(module, DT_STRTAB);
-    size_t length = strlen(function);
-    for (size_t t = 0; symbols && names && t < GWI_COUNT(tables); t++) {
-        const ElfW(Rela) *list = dynamic_table(module, tables[t][0]);
-        size_t count = list ? dynamic_value(module, tables[t][1]) / sizeof *list : 0;
-        /* Those that come first only add the bias, and a large library has millions. */
-        for (size_t i = t == 0 ? 0 : dynamic_value(module, DT_RELACOUNT); i < count; i++) {
-            const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM(list[i].r_info)];
-            const char *name = names + symbol->st_name;
-            if (symbol->st_shndx == SHN_UNDEF && strncmp(name, function, length) == 0 &&
-                (name[length] == '\0' || name[length] == '_'))
-                return (void **)(module->bias + list[i].r_offset);
+    for (;;) {
+        while (it->next < it->end) {
+            const ElfW(Rela) *own = it->next++;
+            const ElfW(Sym) *symbol = &it->symbols[ELF64_R_SYM(own->r_info)];
+            it->name = it->names + symbol->st_name;
+            it->slot = (uintptr_t *)(it->module->bias + own->r_offset);
+            if (symbol->st_shndx == SHN_UNDEF && symbol->st_name)
+                return true;
         }
+        if (!it->symbols || !it->names || it->table == GWI_COUNT(tables))
+            return false;
+        const ElfW(Sxword) *tags = tables[it->table++];
+        const ElfW(Rela) *list = dynamic_table(it->module, tags[0]);
+        if (!list)
+            continue;
+        /* Those that come first only add the bias, and a large library has millions. */
+        it->next = list + (tags[0] == DT_RELA ? dynamic_value(it->module, DT_RELACOUNT) : 0);
+        it->end = list + dynamic_value(it->module, tags[1]) / sizeof *list;
     }
-    return NULL;
 }
 
 bool gwi_imports(const gwi_module *module, const char *function) {
-    return slot_of(module, function) != NULL;
+    size_t length = strlen(function);
+    for (imports it = imports_of(module); next_import(&it);) {
+        if (strncmp(it.name, function, length) == 0 && (!it.name[length] || it.name[length] == '_'))
+            return true;
+    }
+    return false;
 }
 
 /* The loader makes the whole pages of the RELRO segment read-only. */
-void gwi_redirect(const gwi_module *module, const char *function, void (*replacement)(void)) {
-    void **slot = slot_of(module, function);
-    const ElfW(Phdr) *segment = gwi_segment_at(module, (uintptr_t)slot);
+static bool protect_sealed(const gwi_module *module, int protection) {
     const ElfW(Phdr) *relro = segment_of_type(module, PT_GNU_RELRO);
-    if (!slot || !segment || (segment->p_flags & (PF_W | PF_X)) != PF_W)
-        return;
-    uintptr_t size = getauxval(AT_PAGESZ), page = (uintptr_t)slot / size * size;
-    uintptr_t start = relro ? module->bias + relro->p_vaddr : 0;
-    bool is_sealed = relro && page + size > start && page + size <= start + relro->p_memsz;
-    if (mprotect((void *)page, size, PROT_READ | PROT_WRITE) != 0)
-        return;
-    __atomic_store_n((uintptr_t *)slot, (uintptr_t)replacement, __ATOMIC_RELEASE);
-    if (is_sealed)
-        mprotect((void *)page, size, PROT_READ);
+    uintptr_t size = getauxval(AT_PAGESZ), start = relro ? module->bias + relro->p_vaddr : 0;
+    uintptr_t end = relro ? (start + relro->p_memsz) / size * size : 0;
+    start -= start % size;
+    return start == end || mprotect((void *)start, end - start, protection) == 0;
+}
+
+void gwi_redirect(const gwi_module *module, gwi_replacer *replacement_for) {
+    bool is_open = false;
+    for (imports it = imports_of(module); next_import(&it);) {
+        uintptr_t address = (uintptr_t)it.slot % sizeof *it.slot ? 0 : *it.slot;
+        uintptr_t replacement = address ? replacement_for(it.name, address) : 0;
+        const ElfW(Phdr) *segment = replacement ? gwi_segment_at(module, (uintptr_t)it.slot) : NULL;
+        if (!segment || (segment->p_flags & (PF_W | PF_X)) != PF_W)
+            continue;
+        if (!is_open && !(is_open = protect_sealed(module, PROT_READ | PROT_WRITE)))
+            return;
+        __atomic_store_n(it.slot, replacement, __ATOMIC_RELEASE);
+    }
+    if (is_open)
+        protect_sealed(module, PROT_READ);
 }
 
 /* NOLINTEND(performance-no-int-to-ptr) */

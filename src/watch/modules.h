@@ -30,7 +30,18 @@ const ElfW(Phdr) * gwi_segment_at(const gwi_module *module, uintptr_t address);
  * not change the answer. */
 bool gwi_imports(const gwi_module *module, const char *function);
 
-/* Makes its calls of another module's function go to `replacement`. */
-void gwi_redirect(const gwi_module *module, const char *function, void (*replacement)(void));
+/* Makes its calls of other modules' functions go elsewhere. The replacer gets each symbol with the
+ * address that the module has for it, and returns the new one, or 0. */
+typedef uintptr_t gwi_replacer(const char *symbol, uintptr_t address);
+void gwi_redirect(const gwi_module *module, gwi_replacer *replacement_for);
+
+/* What the loader looks in. */
+typedef struct gwi_symbols {
+    ElfW(Sym) * list;
+    size_t count;
+    const char *names;
+} gwi_symbols;
+
+gwi_symbols gwi_symbols_of(const gwi_module *module);
 
 #endif

@@ -34,7 +34,7 @@
 enum {
     GWI_SHARED_SIZE = 48 << 20, /* only what is written takes memory */
     GWI_BUCKETS = 1 << 14,
-    GWI_MOST_KNOWN_CALLS = 512,
+    GWI_MOST_KNOWN_CALLS = 1 << 13,
     GWI_MOST_HELD = 32,
     GWI_MOST_FLIGHTS = 128,
     GWI_MOST_BUFFERS = 8,
@@ -92,6 +92,7 @@ typedef struct gwi_note {
     bool is_library_call, lacked_memory;
     bool is_routine;      /* the end of its process soon after is no evidence against it */
     bool is_failed_start; /* it is an error only within a runtime's call that needs a GPU */
+    bool is_weighed;      /* the hook has seen that call, so the severity stands */
     bool is_printed;      /* by a run within this one */
     atomic_bool is_printed_by_check; /* the program's own, on the command's standard error */
     atomic_bool is_shown;            /* as an error or a warning, with this line or with 0 */
@@ -192,10 +193,11 @@ typedef struct gwi_shared {
     gwi_atomic_ref processes;
     gwi_orders orders;
     atomic_llong live_objects;
-    atomic_ullong calls[GWI_MOST_KNOWN_CALLS]; /* while it learns, by row of gwi_known_calls */
+    atomic_ullong calls[GWI_MOST_KNOWN_CALLS]; /* while it learns, by a number of each call */
     atomic_uint watched_apis;                  /* a bit for each gw_api whose hook has loaded */
     atomic_uint blind_apis;                    /* of those, where it cannot see failures */
-    atomic_ullong unkept;                      /* failures that found no room */
+    atomic_uint blind_libraries; /* a bit for each gw_api with a library that could get no stubs */
+    atomic_ullong unkept;        /* failures that found no room */
     gwi_atomic_ref buckets[GWI_BUCKETS];
 } gwi_shared;
 

@@ -22,12 +22,11 @@ static void start(void) {
     gwi_prepare_holding();
 }
 
-void gwi_start_watching(gw_api api) {
+void gwi_start_watching(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     int saved_errno = errno;
     pthread_once(&once, start);
     gwi_find_python();
-    gwi_run->watched_apis |= 1u << api;
     if (gwi_followed_process()->facts.rank)
         gwi_await_exception();
     errno = saved_errno;
@@ -78,10 +77,10 @@ void gwi_suspect(gw_status status) {
     errno = saved_errno;
 }
 
-void gwi_report_site(const gwi_known_call *call, int32_t code) {
-    size_t row = (size_t)(call - gwi_known_calls) % GWI_MOST_KNOWN_CALLS;
-    gw_status site = gw_set(gw_make(call->api, code), GW_FIELD_CALL, "%s", call->name);
-    gwi_report(gw_set_fact_uint(site, "call_number", ++gwi_run->calls[row]), GWI_SITE);
+void gwi_report_site(const char *call, size_t counter, gw_api api, int32_t code) {
+    gw_status site = gw_set(gw_make(api, code), GW_FIELD_CALL, "%s", call);
+    uint64_t number = ++gwi_run->calls[counter % GWI_MOST_KNOWN_CALLS];
+    gwi_report(gw_set_fact_uint(site, "call_number", number), GWI_SITE);
 }
 
 /* Python's bindings look a kernel up for any attribute, also for their own private ones. */
@@ -139,7 +138,8 @@ static void judge(gw_status status, gwi_severity severity, const gwi_attempt *at
                       .is_library_call = caller == GWI_A_LIBRARY || attempt->is_runtimes_own,
                       .lacked_memory = lacks_memory,
                       .is_routine = is_routine(status, attempt, caller, has_python),
-                      .is_failed_start = attempt->is_failed_start};
+                      .is_failed_start = attempt->is_failed_start,
+                      .is_weighed = attempt->is_weighed};
     /* The attempt that fails for good may be far larger than those that were retried. */
     unsigned magnitude = lacks_memory ? (unsigned)__builtin_clzll(attempt->size | 1) + 1 : 0;
     gwi_ref note = keep(status, &model, magnitude);

@@ -9,7 +9,13 @@
 #include "watch/orders.h"
 
 /* A hook calls this when it loads. */
-void gwi_start_watching(gw_api api);
+void gwi_start_watching(void);
+
+/* The program uses this API, and a hook is there to see it. */
+static inline void gwi_note_watched(gw_api api) {
+    if (!(GWI_LOAD(gwi_run->watched_apis) >> api & 1))
+        gwi_run->watched_apis |= 1u << api;
+}
 
 /* A failure that is shown whoever made the call, and whatever follows. A repeat is only counted. */
 void gwi_report(gw_status status, gwi_severity severity);
@@ -20,7 +26,8 @@ void gwi_report_attempt(gw_status status, gwi_severity severity, const gwi_attem
 /* The status needs its call, which this thread is in. It is shown if the process dies in it. */
 void gwi_suspect(gw_status status);
 
-/* For a sweep, which learns the places of calls. */
-void gwi_report_site(const gwi_known_call *call, int32_t code);
+/* For a sweep, which learns the places of calls. Each name has a counter of its own: those of
+ * gwi_known_calls have their rows. */
+void gwi_report_site(const char *call, size_t counter, gw_api api, int32_t code);
 
 #endif

@@ -23,6 +23,8 @@ enum {
     MOST_OWN_PYTHON_FRAMES = 4,
     SEARCHED_WORDS = 32,
     PLACES = 4096,
+    CALLERS = 8192,
+    MOST_PROBES = 8,
     ENTRY_WORDS = 1 << 16
 };
 
@@ -152,7 +154,8 @@ static gwi_ref keep(const char *call, const stack *taken, gwi_need need) {
     char spelled[GWI_MOST_FRAME_BYTES];
     gwi_text text = gwi_text_in(spelled, sizeof spelled);
     gwi_put_bytes(&text, call, strlen(call) + 1);
-    put_python_frames(&text);
+    if (taken->floor) /* or else only the caller is wanted */
+        put_python_frames(&text);
     uint64_t identity = put_native_frames(&text, taken);
     return gwi_keep_text(spelled, text.length, identity, need);
 }
@@ -217,6 +220,31 @@ gwi_site_here(gwi_known_sites **known, const char *call, const void *caller, gwi
         key = mixed(key + (uintptr_t)it->address, *it->address);
     }
     return learn(known, key, here, call, need);
+}
+
+__attribute__((noinline)) static gwi_ref learn_caller(const char *call, const void *caller) {
+    int saved_errno = errno;
+    gwi_ref site =
+        keep(call, &(stack){.depth = 1, .returns = {(uintptr_t)caller}}, GWI_NICE_TO_HAVE);
+    errno = saved_errno;
+    return site;
+}
+
+gwi_ref gwi_site_of_caller(const char *call, const void *caller) {
+    static atomic_ullong callers[CALLERS]; /* half of a key, and a site */
+    uint64_t key = mixed(mixed(0, (uintptr_t)call), (uintptr_t)caller);
+    for (size_t i = 0; i < MOST_PROBES; i++) {
+        atomic_ullong *place = &callers[(key + i) % CALLERS];
+        uint64_t known = atomic_load_explicit(place, memory_order_acquire);
+        if (known && known >> 32 != key >> 32)
+            continue;
+        if (!known)
+            *place = known = key >> 32 << 32 |
+                             (gwi_lacks_room() ? (gwi_ref)GWI_WITH_ROOM(learn_caller, call, caller)
+                                               : learn_caller(call, caller));
+        return (gwi_ref)known;
+    }
+    return 0;
 }
 
 void gwi_forget_sites(gwi_known_sites *known) {

@@ -13,6 +13,9 @@ void gwi_prepare_sites(void);
  * the thread has had before, this takes a few nanoseconds. Gives 0 if there is no room. */
 gwi_ref gwi_site_here(gwi_known_sites **known, const char *call, const void *caller, gwi_need need);
 
+/* A site of the one frame that made the call. Its time does not grow with the stack. */
+gwi_ref gwi_site_of_caller(const char *call, const void *caller);
+
 void gwi_forget_sites(gwi_known_sites *known);
 
 static inline const char *gwi_frames_of_site(gwi_ref site) {

@@ -53,14 +53,22 @@ static inline void gwi_set_call(gwi_thread_state *state, gwi_outer_call call) {
     GWI_STORE(state->since, call.since);
 }
 
-/* The arguments are those of gwi_site_here. gwi_leave_call takes the result. */
-static inline gwi_outer_call gwi_enter_call(const char *call, const void *caller) {
+/* gwi_leave_call takes the result. */
+static inline gwi_outer_call gwi_enter_site(gwi_ref site) {
     gwi_thread_state *state = gwi_thread_state_here();
     gwi_outer_call outer = {GWI_LOAD(state->since), GWI_LOAD(state->site),
                             GWI_LOAD(state->suspicion)};
-    gwi_ref site = gwi_site_here(&gwi_this_thread.sites, call, caller, GWI_NICE_TO_HAVE);
     gwi_set_call(state, (gwi_outer_call){gwi_now(), site, 0});
     return outer;
+}
+
+/* The arguments are those of gwi_site_here. */
+static inline gwi_ref gwi_site_of_call(const char *call, const void *caller) {
+    return gwi_site_here(&gwi_this_thread.sites, call, caller, GWI_NICE_TO_HAVE);
+}
+
+static inline gwi_outer_call gwi_enter_call(const char *call, const void *caller) {
+    return gwi_enter_site(gwi_site_of_call(call, caller));
 }
 
 static inline void gwi_leave_call(gwi_outer_call outer) {

@@ -22,7 +22,7 @@ static void check_injection(const gwi_injection *it) {
     check_harmless(it->spec);
 
     gwi_plan alone = {0};
-    HOLDS(!gw_failed(gwi_add_injections(&alone, "--fail", it->spec)));
+    HOLDS(!gw_failed(gwi_add_injections(&alone, gwi_known_calls, "--fail", it->spec)));
     HOLDS(alone.count == 1 && same(it, &alone.list[0]));
     for (uint64_t number = 1; number <= 4 && it->per_million == 1000000; number++) {
         gw_status status = gwi_inject(&alone, it->call);
@@ -33,7 +33,7 @@ static void check_injection(const gwi_injection *it) {
 
 static void check_same(char *specs, const gwi_plan *plan, bool refused) {
     gwi_plan again = {0};
-    HOLDS(gw_failed(gwi_add_injections(&again, "--fail", specs)) == refused);
+    HOLDS(gw_failed(gwi_add_injections(&again, gwi_known_calls, "--fail", specs)) == refused);
     HOLDS(again.count == plan->count);
     for (size_t i = 0; i < plan->count; i++)
         HOLDS(same(&plan->list[i], &again.list[i]));
@@ -54,7 +54,7 @@ static void check_seed(const char *text) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     char *specs = as_argument(data, size);
     gwi_plan plan = {0};
-    gw_status status = gwi_add_injections(&plan, "--fail", specs);
+    gw_status status = gwi_add_injections(&plan, gwi_known_calls, "--fail", specs);
     if (gw_failed(status))
         check_refusal(status);
     HOLDS(plan.count <= GWI_MOST_INJECTIONS);

@@ -9,7 +9,7 @@ static gwi_plan plan;
 
 static gw_status read_specs(const char *specs) {
     memset(&plan, 0, sizeof plan);
-    return gwi_add_injections(&plan, "--fail", specs);
+    return gwi_add_injections(&plan, gwi_known_calls, "--fail", specs);
 }
 
 /* An `x` for each of the next calls that fails. */
@@ -119,8 +119,8 @@ TEST(too_much_is_refused) {
     assert_why(read_specs(long_spec), "goes on for too long");
     assert_ok(read_specs(""));
     for (int i = 0; i < GWI_MOST_INJECTIONS; i++)
-        assert_ok(gwi_add_injections(&plan, "--fail", "clFinish=-5"));
-    assert_status(gwi_add_injections(&plan, "--fail", "clFlush=-5"), GW_API_GPUWHY,
+        assert_ok(gwi_add_injections(&plan, gwi_known_calls, "--fail", "clFinish=-5"));
+    assert_status(gwi_add_injections(&plan, gwi_known_calls, "--fail", "clFlush=-5"), GW_API_GPUWHY,
                   GW_INVALID_SETTING);
 }
 

@@ -33,11 +33,12 @@ static gwi_attempt attempt_of(const gwi_cuda_call *call) {
                          .purpose = purpose,
                          .size = purpose == GWI_ALLOCATION ? call->arguments.size : 0,
                          .kernel = purpose == GWI_LAUNCH ? call->arguments.name : NULL,
-                         .successes_are_unseen = !gwi_cuda_calls_are_seen};
+                         .successes_are_unseen = !gwi_cuda_calls_are_seen && !call->caller};
 }
 
 static void report(gwi_cuda_thread *thread, gwi_cuda_call call, const char *reason) {
-    gwi_cuda_caller caller = gwi_find_cuda_caller();
+    gwi_cuda_caller caller =
+        call.caller ? (gwi_cuda_caller){(uintptr_t)call.caller, 0} : gwi_find_cuda_caller();
     call.is_from_runtime = call.api == GW_API_CUDA && gwi_is_cuda_runtime(caller, call.function);
     gwi_attempt attempt = attempt_of(&call);
     attempt.is_runtimes_own =
@@ -55,13 +56,17 @@ static void report(gwi_cuda_thread *thread, gwi_cuda_call call, const char *reas
 
 /* The runtime cleans up and probes after the failure that matters, too. */
 static void keep_inner(gwi_cuda_thread *thread, const gwi_cuda_call *call) {
-    if (thread->inner.code && gwi_is_cuda_probe(call->function, call->code))
+    if (gwi_is_failed_cuda_start(call->function, call->code))
+        gwi_note_failed_cuda_start(call->code);
+    else if (thread->inner.code && gwi_is_cuda_probe(call->function, call->code))
         return;
     thread->inner = *call;
-    thread->inner.function = NULL;
+    snprintf(thread->inner_function, sizeof thread->inner_function, "%s", call->function);
+    thread->inner.function = thread->inner_function;
     thread->inner_probed = gwi_is_cuda_probe(call->function, call->code);
     const char *name = call->arguments.name;
     bool named = name && gwi_peek_text(thread->inner_name, name, sizeof thread->inner_name);
+    thread->inner.arguments.kept_name = 0;
     thread->inner.arguments.name = named ? thread->inner_name : NULL;
     memcpy(thread->inner_reason, thread->logged, sizeof thread->logged);
 }
@@ -77,43 +82,70 @@ static void report_outermost(gwi_cuda_thread *thread, gwi_cuda_call call) {
 }
 
 static void note_launch(const gwi_cuda_call *call) {
-    const char *name = call->arguments.name;
-    gwi_note_flight(&(gwi_flight){.owner = call->context,
+    const char *name = call->arguments.name ? call->arguments.name : "a kernel without a name";
+    gwi_ref kept = call->arguments.kept_name;
+    gwi_note_flight(&(gwi_flight){.owner = (uintptr_t)call->context,
                                   .stream = call->arguments.stream,
                                   .site = gwi_current_site(),
-                                  .kernel = gwi_keep_name(name ? name : "a kernel without a name"),
+                                  .kernel = kept ? kept : gwi_keep_name(name),
                                   .api = GW_API_CUDA});
 }
 
 static void note_success(gwi_cuda_thread *thread, const gwi_cuda_call *call) {
     const gwi_cuda_arguments *arguments = &call->arguments;
     gwi_cuda_action action = arguments->action;
-    if (gwi_is_launch(arguments) && !thread->noted_launch) {
+    if (gwi_is_launch(arguments) && thread->noted_launch_at <= thread->depth) {
         note_launch(call);
-        thread->noted_launch = true;
+        thread->noted_launch_at = thread->depth;
     } else if (action == GWI_CUDA_WAIT_FOR_STREAM || action == GWI_CUDA_DOWNLOAD) {
-        gwi_land_flights(call->context, arguments->stream, 0, thread->launches);
+        gwi_land_flights((uintptr_t)call->context, arguments->stream, 0, thread->launches);
+        gwi_land_flights((uintptr_t)call->context, GWI_UNKNOWN_STREAM, 0, thread->launches);
     } else if (action == GWI_CUDA_WAIT_FOR_CONTEXT || action == GWI_CUDA_END_CONTEXT) {
-        gwi_land_flights(thread->context, GWI_EVERY_STREAM, 0, thread->launches);
+        gwi_land_flights((uintptr_t)(thread->context ? thread->context : call->context),
+                         GWI_EVERY_STREAM, 0, thread->launches);
     }
     if (action == GWI_CUDA_END_CONTEXT)
-        gw_forget_fault(GW_API_CUDA);
+        gw_forget_fault(call->api);
     if (thread->depth == 0 && gwi_this_thread.holds_failures) {
         gwi_attempt attempt = attempt_of(call);
         gwi_note_success(&attempt);
     }
 }
 
-void gwi_cuda_call_begins(gwi_cuda_thread *thread, const char *function, uint32_t context) {
+void gwi_cuda_call_begins(gwi_cuda_thread *thread, gwi_ref site, CUcontext context) {
     thread->logged[0] = '\0';
     thread->unclosed = 0;
     if (thread->depth++ > 0)
         return;
-    thread->outer = gwi_enter_call(function, NULL);
+    thread->outer = gwi_enter_site(site);
     thread->launches = gwi_count_flights();
     thread->context = context;
-    thread->noted_launch = false;
     thread->inner.code = 0;
+}
+
+/* The depth is that of its caller again. */
+static void forget_call(gwi_cuda_thread *thread, bool announced) {
+    thread->logged[0] = '\0';
+    if (thread->noted_launch_at > thread->depth)
+        thread->noted_launch_at = thread->depth;
+    if (thread->depth > 0)
+        return;
+    if (announced)
+        gwi_leave_call(thread->outer);
+    thread->inner.code = 0;
+    thread->stub_position = 0;
+    thread->is_reported = thread->stub_injects = thread->stub_limits = false;
+}
+
+void gwi_abandon_cuda_calls(gwi_cuda_thread *thread) {
+    bool was_in_one = thread->depth > 0;
+    thread->depth = 0;
+    forget_call(thread, was_in_one);
+}
+
+void gwi_cuda_call_passes(gwi_cuda_thread *thread) {
+    thread->depth--;
+    forget_call(thread, true);
 }
 
 /* The runtime's last error outlasts the failures of the driver, and of a library's own runtime. */
@@ -121,7 +153,7 @@ static bool is_old_news(const gwi_cuda_thread *thread, const gwi_cuda_call *call
     bool repeats = call->arguments.action == GWI_CUDA_READ_LAST_ERROR
                        ? thread->dealt_with[(uint32_t)call->code % GWI_CUDA_CODES]
                        : !announced && call->code == thread->last_code;
-    return repeats || gwi_cuda_start_failed_with(call->code);
+    return repeats || (!call->caller && call->code == gwi_failed_cuda_start());
 }
 
 /* A failure inside another call is only kept: cuMemAlloc's inside cudaMalloc lends its arguments
@@ -129,26 +161,20 @@ static bool is_old_news(const gwi_cuda_thread *thread, const gwi_cuda_call *call
 void gwi_cuda_call_ends(gwi_cuda_thread *thread, const gwi_cuda_call *call) {
     bool announced = thread->depth > 0;
     thread->depth -= announced;
-    if (call->code == 0)
+    if (call->code == 0) {
         note_success(thread, call);
-    else if (!is_failure(call)) /* it is not ready */
+    } else if (!is_failure(call)) { /* it is not ready */
         gwi_note_polling();
-    if (is_failure(call)) {
+    } else if (gwi_is_driver_or_runtime(call->api)) {
         if (thread->depth > 0)
             keep_inner(thread, call);
-        else if (!thread->injected && !is_old_news(thread, call, announced))
+        else if (!thread->is_reported && !is_old_news(thread, call, announced))
             report_outermost(thread, *call);
-        if (thread->depth == 0 && call->api == GW_API_CUDART)
+        if (thread->depth == 0 && call->api != GW_API_CUDA)
             gwi_cuda_failure_is_dealt_with(thread, call->code);
         thread->unclosed = call->api == GW_API_CUDA ? call->code : 0;
     }
-    thread->logged[0] = '\0';
-    if (thread->depth == 0) {
-        thread->inner.code = 0;
-        thread->injected = false;
-    }
-    if (announced && thread->depth == 0)
-        gwi_leave_call(thread->outer);
+    forget_call(thread, announced);
 }
 
 static void take_closing_line(gwi_cuda_thread *thread, const gwi_closing_line *closing) {

@@ -10,23 +10,9 @@
 #include "watch/room.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <string.h>
 
-enum {
-    LEGACY_STREAM = 1,
-    PER_THREAD_STREAM = 2
-};
-
 typedef gwi_cuda_arguments arguments;
-
-/* What the NULL stream means depends on how the caller was compiled. */
-static uintptr_t stream_of(const gwi_cupti_call *call, const void *handle) {
-    uintptr_t stream = (uintptr_t)handle;
-    if (stream == 0)
-        stream = strstr(call->name, "_pt") ? PER_THREAD_STREAM : LEGACY_STREAM;
-    return stream == PER_THREAD_STREAM ? (uintptr_t)pthread_self() : stream;
-}
 
 /* CUPTI may leave the name unset when it does not know the kernel. */
 static const char *kernel_of(const gwi_cupti_call *call) {
@@ -39,7 +25,11 @@ static const char *kernel_of(const gwi_cupti_call *call) {
 static arguments launch_of(const gwi_cupti_call *call, void *function, const unsigned grid[3],
                            const unsigned block[3], uint64_t shared, const void *stream) {
     return (arguments){
-        GWI_CUDA_LAUNCH, kernel_of(call), stream_of(call, stream), function,
+        GWI_CUDA_LAUNCH,
+        kernel_of(call),
+        0,
+        gwi_cuda_stream(call->name, stream),
+        function,
         .shape = {{grid[0], grid[1], grid[2]}, {block[0], block[1], block[2]}, shared}};
 }
 
@@ -76,7 +66,8 @@ static arguments read_runtime_launch_ex(const gwi_cupti_call *call) {
 
 static arguments read_graph_launch(const gwi_cupti_call *call) {
     const gwi_cupti_graph_launch *it = call->arguments;
-    return (arguments){GWI_CUDA_OPAQUE_LAUNCH, "a graph", .stream = stream_of(call, it->stream)};
+    return (arguments){GWI_CUDA_OPAQUE_LAUNCH, "a graph",
+                       .stream = gwi_cuda_stream(call->name, it->stream)};
 }
 
 static arguments read_allocation(const gwi_cupti_call *call) {
@@ -108,7 +99,7 @@ static arguments read_copy(const gwi_cupti_call *call) {
 static arguments read_download(const gwi_cupti_call *call) {
     arguments copy = read_copy(call);
     copy.action = copy.size > 0 ? GWI_CUDA_DOWNLOAD : GWI_CUDA_COPY;
-    copy.stream = stream_of(call, NULL);
+    copy.stream = gwi_cuda_stream(call->name, NULL);
     return copy;
 }
 
@@ -133,10 +124,10 @@ static arguments read_function_get(const gwi_cupti_call *call) {
 
 static arguments read_stream_wait(const gwi_cupti_call *call) {
     return (arguments){GWI_CUDA_WAIT_FOR_STREAM,
-                       .stream = stream_of(call, *(void *const *)call->arguments)};
+                       .stream = gwi_cuda_stream(call->name, *(void *const *)call->arguments)};
 }
 
-/* Launches are known by the id of the current context alone. */
+/* Launches are known by the current context alone. */
 static arguments read_named_context_wait(const gwi_cupti_call *call) {
     CUcontext context = *(const CUcontext *)call->arguments;
     return (arguments){.action = !context || context == call->context ? GWI_CUDA_WAIT_FOR_CONTEXT
@@ -173,8 +164,9 @@ static bool returns_a_status(gw_api api, uint32_t id) {
 
 static void inject(gwi_cuda_thread *thread, uint32_t id, const gwi_cupti_call *call) {
     thread->muted = true;
-    if (gwi_inject_into_cuda(id, call, arguments_of(GW_API_CUDA, id, *call).size)) {
-        thread->injected = true;
+    if (gwi_inject_into_cuda(id, call, arguments_of(GW_API_CUDA, id, *call).size,
+                             !thread->stub_limits)) {
+        thread->is_reported = true;
         gwi_cuda_failure_is_dealt_with(thread, *call->result);
     }
     thread->muted = false;
@@ -189,14 +181,15 @@ __attribute__((noinline)) static void take_call(CUpti_CallbackDomain domain, uin
     gw_api api = domain == GWI_CUPTI_CB_DOMAIN_DRIVER_API ? GW_API_CUDA : GW_API_CUDART;
     gwi_cuda_thread *thread = gwi_this_cuda_thread();
     if (thread && !thread->muted && call->site == GWI_CUPTI_API_ENTER) {
-        gwi_cuda_call_begins(thread, call->name ? call->name : "", call->context_id);
+        gwi_ref site = thread->depth ? 0 : gwi_site_of_call(call->name ? call->name : "", NULL);
+        gwi_cuda_call_begins(thread, site, call->context);
     } else if (thread && !thread->muted) {
-        if (api == GW_API_CUDA && gwi_wants_injection())
+        if (api == GW_API_CUDA && gwi_wants_injection() && !thread->stub_injects)
             inject(thread, id, call);
         int32_t code = call->result && returns_a_status(api, id) ? *call->result : 0;
-        gwi_cuda_call_ends(thread, &(gwi_cuda_call){api, call->name ? call->name : "", code,
-                                                    call->context_id, call->context,
-                                                    arguments_of(api, id, *call), false});
+        gwi_cuda_call_ends(thread,
+                           &(gwi_cuda_call){api, call->name ? call->name : "", code, call->context,
+                                            NULL, arguments_of(api, id, *call), false});
     }
     errno = saved_errno;
 }

@@ -18,8 +18,12 @@
 
 static atomic_int failed_start;
 
-bool gwi_cuda_start_failed_with(int32_t code) {
-    return code == failed_start;
+void gwi_note_failed_cuda_start(int32_t code) {
+    failed_start = code;
+}
+
+int32_t gwi_failed_cuda_start(void) {
+    return failed_start;
 }
 
 static gw_status check_range(const char *role, uint64_t address, uint64_t size,
@@ -98,8 +102,8 @@ static void add_platform(gw_status status, const gwi_cuda_answers *answers, cons
 }
 
 /* The latest come first, since a list that is too long loses its end. */
-static void blame_context(gw_status fault, uint32_t context) {
-    gwi_launched launched = gwi_launched_by(context, true);
+static void blame_context(gw_status fault, CUcontext context) {
+    gwi_launched launched = gwi_launched_by((uintptr_t)context, true);
     gwi_blame_launches(fault, &launched, "this context", "--sync");
 }
 
@@ -107,7 +111,7 @@ static void explain_fault(gw_status fault, const gwi_cuda_call *call, const char
     const char *blocking = getenv("CUDA_LAUNCH_BLOCKING");
     if (gwi_is_launch(&call->arguments) && blocking && strcmp(blocking, "1") == 0)
         gwi_blame_blocking_launch(fault, kernel);
-    else if (call->context == 0)
+    else if (!call->context)
         gwi_blame_unseen_launches(fault);
     else
         blame_context(fault, call->context);

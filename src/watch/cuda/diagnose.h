@@ -8,8 +8,10 @@
 /* `reason` is the log's, and may be empty. Kernels keep their mangled names. */
 gw_status gwi_diagnose_cuda(const gwi_cuda_call *call, const char *reason, gwi_severity *severity);
 
-/* The runtime repeats the status of a failed cuInit from every later call. */
-bool gwi_cuda_start_failed_with(int32_t code);
+/* The runtime repeats the status of a failed cuInit from every later call. It is 0 if none has
+ * failed. */
+void gwi_note_failed_cuda_start(int32_t code);
+int32_t gwi_failed_cuda_start(void);
 
 /* The record of such a later call, without its name. */
 gw_status gwi_explain_failed_start(int32_t code);

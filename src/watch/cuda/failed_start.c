@@ -50,9 +50,14 @@ static int on_once(pthread_once_t *once, void (*run)(void)) {
     return pthread_once(once, run);
 }
 
+static uintptr_t replace_once(const char *symbol, uintptr_t address) {
+    (void)address;
+    return strcmp(symbol, "pthread_once") == 0 ? (uintptr_t)on_once : 0;
+}
+
 void gwi_follow_failed_start(gwi_cuda_caller runtime, int32_t code) {
     gwi_module module;
     start_code = code;
     if (gwi_module_at(runtime.address, &module))
-        gwi_redirect(&module, "pthread_once", (void (*)(void))on_once);
+        gwi_redirect(&module, replace_once);
 }

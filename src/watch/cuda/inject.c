@@ -56,7 +56,7 @@ static void shrink_answer(kind asked, const gwi_cupti_sizes *answer) {
     }
 }
 
-bool gwi_inject_into_cuda(uint32_t id, const gwi_cupti_call *call, uint64_t size) {
+bool gwi_inject_into_cuda(uint32_t id, const gwi_cupti_call *call, uint64_t size, bool limits) {
     const struct row *row = rows;
     while (row->name && row->id != id)
         row++;
@@ -65,9 +65,10 @@ bool gwi_inject_into_cuda(uint32_t id, const gwi_cupti_call *call, uint64_t size
     gw_status status = gwi_inject(&gwi_run->orders.plan, row->name);
     if (*call->result != 0) /* a real failure counts as a call, and is never hidden */
         return false;
-    shrink_answer(row->kind, call->arguments);
+    if (limits)
+        shrink_answer(row->kind, call->arguments);
     bool is_injected = gw_failed(status);
-    if (!is_injected && (row->kind != ALLOCATION || !is_over_the_limit()))
+    if (!is_injected && (row->kind != ALLOCATION || !limits || !is_over_the_limit()))
         return false;
     if (row->kind == ALLOCATION || row->kind == MANAGED_ALLOCATION) {
         undo_allocation(call->arguments);
@@ -85,12 +86,12 @@ bool gwi_inject_into_cuda(uint32_t id, const gwi_cupti_call *call, uint64_t size
     return true;
 }
 
-void gwi_cannot_inject_into_cuda(void) {
+void gwi_cannot_inject_into_cuda(bool is_called_directly, bool has_shared_runtime) {
     const gwi_plan *plan = &gwi_run->orders.plan;
-    const char *wish = limits_memory() ? "--memory-limit" : NULL;
+    const char *wish = limits_memory() && !has_shared_runtime ? "--memory-limit" : NULL;
     for (const gwi_injection *it = plan->list; it < plan->list + plan->count; it++)
         wish = it->api == GW_API_CUDA ? it->spec : wish;
-    if (!wish)
+    if (!wish || is_called_directly)
         return;
     gw_status status =
         gwi_broke(GWI_RULE_NEEDS_CUPTI,

@@ -168,10 +168,12 @@ gwi_cuda_answers gwi_ask_about(const gwi_cuda_call *call) {
                          action == GWI_CUDA_CHOOSE_DEVICE || action == GWI_CUDA_RELEASE ||
                          action == GWI_CUDA_COPY || action == GWI_CUDA_DOWNLOAD;
     gwi_cuda_answers answers = {0};
-    errand *it = has_questions && !abandoned ? malloc(sizeof *it) : NULL;
+    errand *it = has_questions && !abandoned && call->api != GW_API_HIP && gwi_cuda_driver()
+                     ? malloc(sizeof *it)
+                     : NULL;
     if (!it)
         return answers;
-    *it = (errand){call->context_handle, is_misfit, call->arguments, answers};
+    *it = (errand){call->context, is_misfit, call->arguments, answers};
     pthread_t thread;
     struct timespec end;
     clock_gettime(CLOCK_REALTIME, &end);

@@ -7,6 +7,7 @@
 #include "watch/cuda/find_cupti.h"
 #include "watch/cuda/inject.h"
 #include "watch/cuda/log.h"
+#include "watch/libraries/attach.h"
 #include "watch/orders.h"
 #include "watch/python/interpreter.h"
 #include "watch/report.h"
@@ -18,6 +19,13 @@
 
 __attribute__((visibility("default"))) int InitializeInjection(void);
 
+/* Whether the program calls the driver through stubs, and with no runtime between. */
+static bool is_called_directly(void) {
+    const gwi_cuda_thread *thread = gwi_this_thread.cuda;
+    return thread && thread->stub_position && thread->stub_api == GW_API_CUDA &&
+           !gwi_is_cuda_runtime((gwi_cuda_caller){(uintptr_t)thread->stub_caller, 0}, "cuInit");
+}
+
 __attribute__((noinline)) static bool watch(const gwi_cuda *cuda) {
     int version = 0;
     cuda->cuDriverGetVersion(&version);
@@ -28,7 +36,7 @@ __attribute__((noinline)) static bool watch(const gwi_cuda *cuda) {
     gwi_find_cuda_driver_code((uintptr_t)cuda->cuDriverGetVersion);
     gwi_cuda_calls_are_seen = cupti && gwi_follow_cupti(cupti);
     if (!gwi_cuda_calls_are_seen)
-        gwi_cannot_inject_into_cuda();
+        gwi_cannot_inject_into_cuda(is_called_directly(), gwi_path_of_attached(GW_API_CUDART));
     return gwi_follow_cuda_log(cuda) || gwi_cuda_calls_are_seen;
 }
 
@@ -49,13 +57,19 @@ int InitializeInjection(void) {
     if (atomic_flag_test_and_set(&started))
         return 1;
     int saved_errno = errno;
-    gwi_start_watching(GW_API_CUDA);
+    gwi_start_watching();
+    gwi_note_watched(GW_API_CUDA);
     gwi_note_driver(GW_API_CUDA);
+    gwi_cuda_thread *thread = gwi_this_cuda_thread();
+    if (thread)
+        thread->muted = true;
     /* First, so that its own failing calls are not taken for the program's. */
     int result = start_next_tool();
     const gwi_cuda *cuda = gwi_meet_cuda_driver();
-    if (!cuda || !watch(cuda))
+    if ((!cuda || !watch(cuda)) && !is_called_directly() && !gwi_path_of_attached(GW_API_CUDART))
         gwi_run->blind_apis |= 1u << GW_API_CUDA;
+    if (thread)
+        thread->muted = false;
     dlerror(); /* a search that failed here is not the program's */
     errno = saved_errno;
     return result;

@@ -1,4 +1,4 @@
-/* What the log and CUPTI have told of the call that a thread is in. */
+/* What the log, CUPTI and the stubs have told of the call that a thread is in. */
 #ifndef GWI_WATCH_CUDA_THREAD_H
 #define GWI_WATCH_CUDA_THREAD_H
 
@@ -13,23 +13,36 @@ enum {
 };
 
 typedef struct gwi_cuda_thread {
-    bool muted;                      /* the calls are the watcher's own */
-    unsigned depth;                  /* of calls that CUPTI has announced */
-    gwi_outer_call outer;            /* what the thread was in before the outermost */
-    uint64_t launches;               /* of the process, when the outermost call began */
-    uint32_t context;                /* then */
-    bool noted_launch;               /* since then */
-    bool injected;                   /* since then, a call was made to fail, which has its record */
-    int32_t last_code;               /* of the last failure that was dealt with */
+    bool muted;               /* the calls are the watcher's own */
+    unsigned depth;           /* of calls that have been announced */
+    gwi_outer_call outer;     /* what the thread was in before the outermost */
+    uint64_t launches;        /* of the process, when the outermost call began */
+    CUcontext context;        /* then */
+    unsigned noted_launch_at; /* the depth of the latest call that has a noted launch in it */
+    bool is_reported;         /* the outermost call's failure has its record */
+    int32_t last_code;        /* of the last failure that was dealt with */
     bool dealt_with[GWI_CUDA_CODES]; /* for each code, whether it has been the last */
     int32_t unclosed;                /* the last code, until its closing line has come */
     uint64_t logged_for;             /* tells the callers of the driver apart */
     char logged[GWI_CUDA_TEXT];      /* reasons that no failure has taken yet */
 
-    /* The driver's failure inside a call of the runtime, or else its code is 0. */
+    /* Of the outermost call, if that came through a stub. */
+    uintptr_t stub_position; /* on the stack, or else 0 */
+    const void *stub_caller;
+    gw_api stub_api;
+    bool stub_injects, stub_limits; /* so CUPTI must not do that again */
+
+    /* What the program has yet to read, in the place of the library's own. */
+    struct {
+        gw_api api;
+        int32_t code;
+    } injected_last_error;
+    char last_message[GWI_CUDA_TEXT];
+
+    /* The failure of the driver or a runtime inside another call, or else its code is 0. */
     gwi_cuda_call inner;
     bool inner_probed;
-    char inner_reason[GWI_CUDA_TEXT], inner_name[GWI_CUDA_TEXT];
+    char inner_reason[GWI_CUDA_TEXT], inner_name[GWI_CUDA_TEXT], inner_function[64];
 } gwi_cuda_thread;
 
 /* NULL if memory has run out. */

@@ -15,7 +15,7 @@ static void announce_site(const char *name) {
     const gwi_known_call *call = gwi_find_call(name);
     for (size_t i = 0; call && i < GWI_COUNT(likeliest); i++) {
         if (gwi_can_return(call, gw_entry_by_code(GW_API_OPENCL, likeliest[i])->name)) {
-            gwi_report_site(call, likeliest[i]);
+            gwi_report_site(name, (size_t)(call - gwi_known_calls), GW_API_OPENCL, likeliest[i]);
             return;
         }
     }

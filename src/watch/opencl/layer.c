@@ -84,7 +84,8 @@ GW_EXPORT_ cl_int CL_API_CALL clInitLayer(cl_uint count, const cl_icd_dispatch *
         return (cl_int)GWI_WITH_ROOM(clInitLayer, count, next, count_ret, table_ret);
     if (!next || !count_ret || !table_ret)
         return CL_INVALID_VALUE;
-    gwi_start_watching(GW_API_OPENCL);
+    gwi_start_watching();
+    gwi_note_watched(GW_API_OPENCL);
     mend_list_of_layers();
     if (has_another_loader(next))
         return refuse_second_loader(next);

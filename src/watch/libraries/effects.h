@@ -1,0 +1,16 @@
+/* What a call does to the GPU, in the terms of watch/cuda/call.h. */
+#ifndef GWI_WATCH_LIBRARIES_EFFECTS_H
+#define GWI_WATCH_LIBRARIES_EFFECTS_H
+
+#include "watch/cuda/call.h"
+#include "watch/libraries/stubs.h"
+
+gwi_cuda_arguments gwi_effect_of(const gwi_library_call *call);
+
+/* After a call that has succeeded. */
+void gwi_learn_kernel_from(const gwi_library_call *call);
+
+/* Of the calling thread, which must be muted. All of HIP's work counts as one context's. */
+CUcontext gwi_context_of(const gwi_library_call *call);
+
+#endif

@@ -1,0 +1,36 @@
+/* What the preloaded library tells the watcher, once a GPU library has made it load that. */
+#ifndef GWI_WATCH_LIBRARIES_PRELOAD_H
+#define GWI_WATCH_LIBRARIES_PRELOAD_H
+
+#include <dlfcn.h>
+#include <link.h>
+#include <stddef.h>
+
+/* gcc's AddressSanitizer refuses to start unless the first library's path has "libasan.so" in it.
+ * That is to keep others from taking malloc, which this one does not. So LD_PRELOAD names a link.
+ */
+#define GWI_PRELOAD_FILE "libgpuwhy-preload.before-libasan.so"
+
+typedef struct gwi_loader_events {
+    /* These have just been relocated, and none has run its constructors. The loader's lock is held.
+     */
+    void (*were_loaded)(const struct dl_phdr_info *modules, size_t count);
+
+    /* `caller` is about to call dlopen for a watched library. */
+    void (*is_asked_for)(const char *name, int mode, const void *caller);
+
+    /* dlerror is about to give `caller` this message, which names a watched library. No function
+     * of <dlfcn.h> may be called, since that would free the message. */
+    void (*was_refused)(const char *message, const void *caller);
+
+    /* Makes dladdr's answer for a stub that for its function. */
+    int (*describe)(const void *address, Dl_info *info, int (*real)(const void *, Dl_info *));
+} gwi_loader_events;
+
+/* The watcher exports it. */
+__attribute__((visibility("default"))) const gwi_loader_events *gpuwhy_watch_libraries(void);
+
+/* The preloaded library's own path, as LD_PRELOAD has it. */
+const char *gwi_preload_path(void);
+
+#endif

@@ -1,0 +1,1 @@
+target_sources(gpuwhy_watch_objects PRIVATE rules.c)
