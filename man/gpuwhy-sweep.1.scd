@@ -2,7 +2,7 @@ gpuwhy-sweep(1)
 
 # NAME
 
-gpuwhy-sweep - fail each OpenCL call of a program in turn
+gpuwhy-sweep - fail each GPU call of a program in turn
 
 # SYNOPSIS
 
@@ -10,7 +10,7 @@ gpuwhy-sweep - fail each OpenCL call of a program in turn
 
 # DESCRIPTION
 
-Runs the program to learn the places of its OpenCL calls. Then it runs it again
+Runs the program to learn the places of its GPU calls. Then it runs it again
 for each place, with the first call there failing. It says whether the program
 handled the failure, ignored it, crashed or hung, and gives the command that
 reproduces it.

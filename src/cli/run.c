@@ -60,7 +60,7 @@ static const struct argp_option options[] = {
 };
 
 static const char help[] =
-    "Watches an unmodified program, and explains each OpenCL or CUDA call that fails."
+    "Watches an unmodified program, and explains each GPU call that fails."
     "\v"
     "Records go to standard error. Build the program with -g to get its files and lines.\n"
     "\n"

@@ -31,7 +31,8 @@ static const struct argp_option options[] = {
 };
 
 static const char help[] =
-    "Runs a program once for each place where it calls OpenCL, with that call failing, and says "
+    "Runs a program once for each place where it makes a GPU call, with that call failing, and "
+    "says "
     "whether it handled the failure, ignored it, crashed or hung."
     "\v"
     "The program must succeed when nothing fails. It gets no input, and its output is not shown.\n"

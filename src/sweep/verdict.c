@@ -3,6 +3,7 @@
 #include "base/wait_status.h"
 #include "error/text.h"
 #include "inject/calls.h"
+#include "watch/libraries/functions.h"
 
 #include <inttypes.h>
 
@@ -18,9 +19,9 @@ gwi_comparison gwi_choose_comparison(const gwi_result *first, const gwi_result *
 }
 
 typedef struct mistake {
-    char call[64], rule[64];
+    char call[sizeof(gwi_function_name)], rule[64];
     uint32_t line;
-    bool injected, harmless;
+    bool injected, is_misuse;
 } mistake;
 
 static mistake mistake_in(const gwi_finding *finding) {
@@ -34,7 +35,10 @@ static mistake mistake_in(const gwi_finding *finding) {
     gw_get(status, GW_FIELD_RULE, found.rule, sizeof found.rule);
     found.line = gw_line(status);
     found.injected = gwi_has_rule(status, GWI_RULE_INJECTED);
-    found.harmless = gwi_cl_released_null(found.call, status);
+    /* The other APIs' failures mostly have no rule, and a clean-up's is taken to be of NULL. */
+    bool is_opencl = status.api == GW_API_OPENCL;
+    found.is_misuse = is_opencl ? *found.rule && !gwi_cl_released_null(found.call, status)
+                                : !gwi_ends_an_object(found.call);
     return found;
 }
 
@@ -55,7 +59,7 @@ static const gwi_finding *find_misuse(const gwi_result *trial, const gwi_result 
         mistake found = mistake_in(it);
         if (found.injected)
             *injected = it;
-        else if (*injected && *found.rule && !found.harmless && is_new(&found, good))
+        else if (*injected && found.is_misuse && is_new(&found, good))
             return it;
     }
     return NULL;
@@ -64,7 +68,9 @@ static const gwi_finding *find_misuse(const gwi_result *trial, const gwi_result 
 static void put_misuse(gwi_text *text, const gwi_finding *misuse) {
     char why[300];
     mistake found = mistake_in(misuse);
-    gw_get(gwi_status_of_finding(misuse), GW_FIELD_WHY, why, sizeof why);
+    gw_status status = gwi_status_of_finding(misuse);
+    if (!*found.rule || gw_get(status, GW_FIELD_WHY, why, sizeof why) == 0)
+        snprintf(why, sizeof why, "it got %s", gwi_name_to_show(status));
     gwi_putf(text, "%sit went on to call %s", text->length ? " after " : "", found.call);
     if (found.line)
         gwi_putf(text, " in line %u", found.line);
@@ -143,7 +149,7 @@ void gwi_judge_trial(gwi_site_result *verdict, const gwi_result *trial, const gw
     } else {
         verdict->outcome = misuse ? GWI_IGNORED : judge_exit(&why, trial, good, comparison);
         /* The object of a release that was made to fail is not the program's leak. */
-        long long excused = strncmp(verdict->spec, "clRelease", strlen("clRelease")) == 0;
+        long long excused = gwi_ends_an_object(mistake_in(injected).call);
         long long more = trial->live_objects - good->live_objects - excused;
         verdict->leaked = more > 0 ? more : 0;
     }

@@ -25,7 +25,7 @@ class Help(unittest.TestCase):
                 with self.subTest(example), tempfile.TemporaryDirectory() as folder:
                     done = run(*shlex.split(example), cwd=folder)
                     if command == ["sweep"]:
-                        self.assertIn("the program made no OpenCL call", done.stderr)
+                        self.assertIn("the program made no GPU call", done.stderr)
                     elif example.startswith("doctor"):  # this machine need not be healthy
                         self.assertIn(done.returncode, (0, 1), done.stderr)
                     else:

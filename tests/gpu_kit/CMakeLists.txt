@@ -19,8 +19,8 @@ else()
 
   set(in_bin gpuwhy_command test_device_behaviour test_device_cuda_native test_device_cuda_fault
       test_move_errors test_move_devices test_move_over_4_gib)
-  set(in_lib gpuwhy_watch gpuwhy_witness)
-  set(targets ${in_bin} ${in_lib} mistakes_on_gpu)
+  set(in_lib gpuwhy_watch gpuwhy_preload gpuwhy_witness)
+  set(targets ${in_bin} ${in_lib} mistakes_on_gpu mistakes_shared)
   foreach(name adds_old adds_partly adds_ptx)
     list(APPEND targets ${name}_on_gpu)
     list(APPEND copy_adds COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:${name}_on_gpu>
@@ -41,7 +41,8 @@ else()
       COMMAND ${CMAKE_COMMAND} -E rm -rf ${kit}
       COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/pack.sh ${kit} . ${checks} bin ${in_bin}
               bin/${bin_to_lib}/gpuwhy ${in_lib}
-              programs ${programs} $<TARGET_FILE:mistakes_on_gpu>
+              $<TARGET_FILE_DIR:gpuwhy_preload>/libgpuwhy-preload.before-libasan.so
+              programs ${programs} $<TARGET_FILE:mistakes_on_gpu> $<TARGET_FILE:mistakes_shared>
       COMMAND ${CMAKE_COMMAND} -E copy_directory fatbins ${kit}/fatbins
       ${copy_adds}
       COMMAND ${CMAKE_COMMAND} -E rename ${kit}/programs/mistakes_on_gpu ${kit}/programs/mistakes
@@ -58,5 +59,6 @@ endfunction()
 kit_test(packing Packing)
 kit_test(verdicts Verdicts)
 kit_test(cuda_doubles OnTheDoubles vendor::nvrtc)
+kit_test(stubs ThroughStubs)
 kit_test(predictions Predictions)
 kit_test(pocl OnPocl GPUWHY_OPENCL POCL_ICD)

@@ -1,9 +1,11 @@
 """Every case of the kit, the riskiest first."""
 
 import dataclasses
+import os
 import subprocess
 import sys
 from collections.abc import Callable
+from pathlib import Path
 
 import inspecting
 import library
@@ -24,10 +26,17 @@ class Case:
 FIRST_GPU = "cuda:0"
 
 
-def framework(name, default_source, **variables):
+def framework(name, **variables):
     script = f"{name}_cases.py"
     command = [sys.executable, "-B", KIT / "programs" / script]
-    return Subject(name, command, script, default_source, 120, variables)
+    return Subject(name, command, script, "stubs", 120, variables)
+
+
+def library_path():
+    """NVIDIA's shared libraries are the user's own, pip's, or the toolkit's."""
+    of_pip = [str(it) for at in sys.path for it in Path(at).glob("nvidia/*/lib")]
+    folders = [os.environ.get("LD_LIBRARY_PATH"), *of_pip, "/usr/local/cuda/lib64"]
+    return {"LD_LIBRARY_PATH": ":".join(filter(None, folders))}
 
 
 def compiled(name):
@@ -36,11 +45,14 @@ def compiled(name):
     return Subject(name, [KIT / "programs" / name], f"{name}.cu", "cupti", 60, **canary)
 
 
-PYTORCH = framework("pytorch", "log")
-CUPY = framework("cupy", "log")
-JAX = framework("jax", "log", JAX_PLATFORMS="cuda", XLA_PYTHON_CLIENT_PREALLOCATE="false")
+PYTORCH = framework("pytorch")
+CUPY = framework("cupy")
+JAX = framework("jax", JAX_PLATFORMS="cuda", XLA_PYTHON_CLIENT_PREALLOCATE="false")
 RUNTIME = compiled("runtime")
 MISTAKES = compiled("mistakes")
+SHARED = dataclasses.replace(
+    MISTAKES, name="shared", command=[KIT / "programs/mistakes_shared"], variables=library_path()
+)
 SUBJECTS = [PYTORCH, RUNTIME, CUPY, JAX, MISTAKES]
 
 OUT_OF_MEMORY = {"code": "^2$"}
@@ -117,20 +129,20 @@ def listed_by(program):
     return [line.split() for line in done.stdout.splitlines()]
 
 
-def of_mistakes(source):
+def of_mistakes(source, subject=MISTAKES):
     # Without a driver it does not load. The case that is left then says why.
     listed = listed_by(MISTAKES.command[0]) or [("correct", "none")]
     cases = []
     for name, rule in listed:
-        wanted = {"rule": f"^{rule}$"} if source == "cupti" else {}
+        wanted = {"rule": f"^{rule}$"} if source != "log" else {}
         wanted |= LOST_TO_AN_ASSERT if name == "failed_assert" else {}
         is_correct = rule == "none"
         cases += [
-            silent(MISTAKES, source, name)
+            silent(subject, source, name)
             if is_correct
-            else explained(MISTAKES, source, name, **wanted)
+            else explained(subject, source, name, **wanted)
         ]
-    return [*cases, explained(MISTAKES, source, "fault", sync=True, rule="kernel-fault")]
+    return [*cases, explained(subject, source, "fault", sync=True, rule="kernel-fault")]
 
 
 def plain(name, device, seconds, check, *arguments, alone=False):
@@ -181,7 +193,7 @@ def costs(*subjects):
     return [
         watch(watching.cost, subject, source, "cost", alone=True)
         for subject in subjects
-        for source in ("log", "cupti")
+        for source in ("stubs", "log", "cupti")
     ]
 
 
@@ -190,28 +202,31 @@ def all_cases(devices, effort):
     others = [it for it in devices if it != FIRST_GPU]
     return [
         *(watch(watching.is_seen, it, it.default_source, "seen") for it in SUBJECTS),
-        *of_inspect(),
-        *of_pytorch("log"),
+        *of_pytorch("stubs"),
+        silent(PYTORCH, "stubs", "profiler"),
+        *of_mistakes("stubs", SHARED),
+        plain("shared.injection", FIRST_GPU, 60, watching.shared_calls_can_fail, SHARED),
         *of_runtime("cupti"),
-        *of_cupy("log"),
-        *of_jax("log"),
+        *of_cupy("stubs"),
+        *of_jax("stubs"),
+        *of_inspect(),
         *of_cuda_back_end(FIRST_GPU),
         watch(watching.is_seen, PYTORCH, "cupti", "seen"),
         *of_pytorch("cupti"),
-        silent(PYTORCH, "log", "profiler"),
         plain("doctor.healthy", FIRST_GPU, 60, library.doctor_finds_no_error, FIRST_GPU),
         plain("doctor.anonymous", FIRST_GPU, 60, library.doctors_report_is_anonymous, FIRST_GPU),
         *of_mistakes("cupti"),
         plain(
             "mistakes.injection", FIRST_GPU, 60, watching.injection_reaches_the_program, MISTAKES
         ),
-        retried(PYTORCH, "log"),
+        retried(PYTORCH, "stubs"),
         retried(PYTORCH, "cupti"),
-        retried(CUPY, "log"),
+        retried(CUPY, "stubs"),
         *costs(RUNTIME, PYTORCH),
         *of_any_back_end(FIRST_GPU, effort),
         *(watch(watching.is_seen, it, "cupti", "seen") for it in (CUPY, JAX)),
-        *(watch(watching.is_seen, it, "log", "seen") for it in (RUNTIME, MISTAKES)),
+        *(watch(watching.is_seen, it, "log", "seen") for it in (PYTORCH, RUNTIME, MISTAKES)),
+        *of_pytorch("log"),
         *of_jax("cupti"),
         *of_runtime("log"),
         *of_cupy("cupti"),

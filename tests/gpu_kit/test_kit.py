@@ -51,9 +51,11 @@ def retried_allocation():
 
 
 class Kit(unittest.TestCase):
+    name = "the kit"
+
     def setUp(self):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        self.kit = Path(shutil.copytree(os.environ["KIT"], self.folder / "the kit"))
+        self.kit = Path(shutil.copytree(os.environ["KIT"], self.folder / self.name))
         shutil.copy(PROGRAMS / "mistakes_on_doubles", self.kit / "programs/mistakes")
         self.out = self.folder / "out"
         self.environment = os.environ | {
@@ -133,6 +135,16 @@ class OnTheDoubles(Kit):
     def test_tests_that_all_skip_are_not_run(self):
         [verdict] = self.run_kit(3, "library.cuda:0.over_4_gib").values()
         self.assertIn("NOT RUN the device lacks room", verdict)
+
+
+class ThroughStubs(Kit):
+    name = "kit"  # LD_PRELOAD cannot hold a space
+
+    def test_each_case_of_the_shared_runtime_passes_on_the_doubles(self):
+        shutil.copy(PROGRAMS / "mistakes_on_doubles", self.kit / "programs/mistakes_shared")
+        verdicts = self.run_kit(0, "shared.[!m]*")  # mangled_name calls the double past the stubs
+        self.assertEqual(verdicts["shared.injection"], "passed")
+        self.assertEqual(verdicts["shared.fault_with_sync.stubs"], "passed")
 
 
 class Predictions(Kit):

@@ -15,16 +15,18 @@ class Subject:
     name: str
     command: list
     source_file: str
-    default_source: str  # "log" or "cupti": what the watcher takes when it is not told
+    default_source: str  # "stubs" or "cupti": what the watcher takes when it is not told
     seconds: int
     variables: dict = dataclasses.field(default_factory=dict)
     canary: str = "canary"  # a plain mistake, which shows that a silence means something
     logged_call: str = "cuDriverGetVersion"  # a pattern for the canary's call in the driver's log
-    cupti_rule: str = "cuda-device-ordinal"  # the canary gets it only through CUPTI
+    cupti_rule: str = "cuda-device-ordinal"  # the log alone does not give the canary this
 
     def watched_variables(self, source):
-        chosen = {"GPUWHY_CUPTI": "1" if source == "cupti" else "0"}
-        return {} if source == self.default_source else chosen
+        if source == self.default_source:
+            return {}
+        uses_stubs, uses_cupti = source == "stubs", source == "cupti"
+        return {"GPUWHY_LIBRARIES": str(int(uses_stubs)), "GPUWHY_CUPTI": str(int(uses_cupti))}
 
 
 def expect(condition, complaint):
@@ -79,7 +81,7 @@ def canary_records(trial, subject, source):
     if source == "log":
         return [it for it in done.records if re.match(subject.logged_call, it.get("call", ""))]
     own = [it for it in done.records if it.get("rule") == subject.cupti_rule]
-    if not own:
+    if not own and source == "cupti":
         unused = " ".join(cuptis_at_hand(subject, done))
         expect(not unused, f"the watcher did not see it through CUPTI, though there is {unused}")
         raise NotRun("CUPTI was not found, or did not take the watcher")
@@ -155,6 +157,21 @@ def injection_reaches_the_program(trial, subject):
     sees_mistakes(trial, subject, "cupti")
     done = trial.run([*subject.command, "correct"], flags=["--fail", "cuMemAlloc#1=2"])
     expect("last error 2\n" in done.stdout, "the runtime did not pass on the injected status")
+
+
+def shared_calls_can_fail(trial, subject):
+    """A launch that is made to fail never runs, so its assert does not fire."""
+    sees_mistakes(trial, subject, "stubs")
+    variables = subject.variables | subject.watched_variables("stubs")
+    for case, flags, status in (
+        ("failed_assert", ["--fail", "cudaLaunchKernel=701"], 701),
+        ("correct", ["--fail", "cudaGetLastError=1"], 1),
+        ("huge_allocation", ["--memory-limit", "50%"], 2),
+    ):
+        done = trial.run([*subject.command, case], variables, flags)
+        expect(f"last error {status}\n" in done.stdout, f"{flags} did not reach the program")
+        is_on_purpose = ["injected" in flattened(it) for it in done.records]
+        expect(is_on_purpose == [True], f"{flags} gave {outline(done.records)}")
 
 
 def cost(trial, subject, source):

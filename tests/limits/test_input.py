@@ -184,7 +184,7 @@ class Arguments(Capped):
 
     def test_the_numbers_of_sweep(self):
         done = capped(GPUWHY, "sweep", "--jobs=256", "--timeout=1000000", "true", mebibytes=128)
-        self.assertIn("made no OpenCL call", done.stderr)
+        self.assertIn("made no GPU call", done.stderr)
         for jobs in (0, 257, 2**64 + 1, 1 - 2**64):
             self.assert_refused(capped(GPUWHY, "sweep", f"-j{jobs}", "true"), "--jobs", "1 to 256")
         for seconds in (0, 1000001, "nan", "inf"):

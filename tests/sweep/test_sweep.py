@@ -113,7 +113,7 @@ class Sweep(Watching):
     def test_what_cannot_be_swept_is_said(self):
         for arguments, complaint in (
             (["false"], "exited with 1"),
-            (["true"], "no OpenCL call"),
+            (["true"], "no GPU call"),
             (["no-such-program"], "cannot be run"),
             (["--timeout", "0.2", "sleep", "60"], "passed the time limit"),
             (["--junit", "no/folder.xml", "true"], "cannot write"),

@@ -54,11 +54,13 @@ static void report(gwi_cuda_thread *thread, gwi_cuda_call call, const char *reas
     gwi_cuda_failure_is_dealt_with(thread, call.code);
 }
 
-/* The runtime cleans up and probes after the failure that matters, too. */
+/* The runtime cleans up and probes after the failure that matters, too. Where it only passes the
+ * driver's status on, the driver's call tells more. */
 static void keep_inner(gwi_cuda_thread *thread, const gwi_cuda_call *call) {
     if (gwi_is_failed_cuda_start(call->function, call->code))
         gwi_note_failed_cuda_start(call->code);
-    else if (thread->inner.code && gwi_is_cuda_probe(call->function, call->code))
+    else if (thread->inner.code && (gwi_is_cuda_probe(call->function, call->code) ||
+                                    (call->api != GW_API_CUDA && call->code == thread->inner.code)))
         return;
     thread->inner = *call;
     snprintf(thread->inner_function, sizeof thread->inner_function, "%s", call->function);
@@ -76,8 +78,12 @@ static void report_outermost(gwi_cuda_thread *thread, gwi_cuda_call call) {
     const gwi_cuda_call *inner = &thread->inner;
     bool related = inner->code && (inner->code == call.code || !thread->inner_probed);
     if (related && inner->arguments.action != GWI_CUDA_OTHER &&
-        (call.arguments.action == GWI_CUDA_OTHER || gwi_is_launch(&inner->arguments)))
-        call.arguments = inner->arguments;
+        (call.arguments.action == GWI_CUDA_OTHER || inner->arguments.action == GWI_CUDA_LAUNCH)) {
+        gwi_cuda_arguments own = call.arguments, *all = &call.arguments;
+        *all = inner->arguments;
+        all->name = gwi_is_launch(&own) && own.name ? own.name : all->name;
+        all->function = all->function ? all->function : own.function;
+    }
     report(thread, call, *thread->logged || !related ? thread->logged : thread->inner_reason);
 }
 

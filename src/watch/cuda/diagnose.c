@@ -7,6 +7,7 @@
 #include "error/text.h"
 #include "rules/memory.h"
 #include "rules/rule.h"
+#include "watch/cuda/calls.h"
 #include "watch/cuda/driver.h"
 #include "watch/cuda/questions.h"
 #include "watch/cuda/rules/calls.h"
@@ -79,6 +80,8 @@ static void explain_arguments(gw_status status, const gwi_cuda_arguments *argume
             gw_set_requested(status, arguments->size);
     } else if (action == GWI_CUDA_ALLOCATE_ON_HOST && gw_is_out_of_memory(status)) {
         gwi_explain_cuda_host_allocation(status, arguments->size);
+    } else if (action == GWI_CUDA_LAUNCH) {
+        gwi_add_cuda_shape(status, &arguments->shape);
     } else if (action == GWI_CUDA_RELEASE && invalid && answers->has_extents) {
         gwi_explain_cuda_release(status, arguments->to, answers->to.start);
     } else if (action == GWI_CUDA_CHOOSE_DEVICE && invalid) {
@@ -105,10 +108,13 @@ static void add_platform(gw_status status, const gwi_cuda_answers *answers, cons
 static void blame_context(gw_status fault, CUcontext context) {
     gwi_launched launched = gwi_launched_by((uintptr_t)context, true);
     gwi_blame_launches(fault, &launched, "this context", "--sync");
+    if (!gwi_cuda_calls_are_seen && launched.total > 0)
+        gwi_add_why(fault, "code with a statically linked runtime may have launched others");
 }
 
 static void explain_fault(gw_status fault, const gwi_cuda_call *call, const char *kernel) {
-    const char *blocking = getenv("CUDA_LAUNCH_BLOCKING");
+    const char *blocking =
+        getenv(call->api == GW_API_HIP ? "HIP_LAUNCH_BLOCKING" : "CUDA_LAUNCH_BLOCKING");
     if (gwi_is_launch(&call->arguments) && blocking && strcmp(blocking, "1") == 0)
         gwi_blame_blocking_launch(fault, kernel);
     else if (!call->context)

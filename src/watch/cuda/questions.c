@@ -161,16 +161,29 @@ static bool start(pthread_t *thread, errand *it) {
     return started;
 }
 
+/* HIP is asked nothing. These limits of a block hold for all of AMD's GPUs. */
+static gwi_cuda_answers assume_for_hip(gwi_cuda_action action) {
+    gwi_cuda_answers answers = {.has_limits = action == GWI_CUDA_LAUNCH};
+    gw_device_info *device = &answers.limits.device;
+    device->max_group_size = 1024;
+    device->local_memory = UINT64_MAX;
+    for (int d = 0; d < 3; d++) {
+        device->max_local[d] = device->max_group_size;
+        device->max_groups[d] = UINT32_MAX;
+    }
+    return answers;
+}
+
 gwi_cuda_answers gwi_ask_about(const gwi_cuda_call *call) {
+    if (call->api == GW_API_HIP)
+        return assume_for_hip(call->arguments.action);
     gwi_cuda_action action = call->arguments.action;
     bool is_misfit = gwi_is_cuda_misfit(call->api, call->code);
     bool has_questions = is_misfit || action == GWI_CUDA_LAUNCH || action == GWI_CUDA_ALLOCATE ||
                          action == GWI_CUDA_CHOOSE_DEVICE || action == GWI_CUDA_RELEASE ||
                          action == GWI_CUDA_COPY || action == GWI_CUDA_DOWNLOAD;
     gwi_cuda_answers answers = {0};
-    errand *it = has_questions && !abandoned && call->api != GW_API_HIP && gwi_cuda_driver()
-                     ? malloc(sizeof *it)
-                     : NULL;
+    errand *it = has_questions && !abandoned && gwi_cuda_driver() ? malloc(sizeof *it) : NULL;
     if (!it)
         return answers;
     *it = (errand){call->context, is_misfit, call->arguments, answers};

@@ -1,5 +1,5 @@
 target_sources(gpuwhy_watch_objects PRIVATE
-    arguments.c attach.c call.c diagnose.c effects.c functions.c inject.c kernels.c loading.c start.c
+    arguments.c attach.c call.c diagnose.c effects.c functions.c inject.c kernels.c loading.c memory_limit.c start.c
     stubs.c)
 target_sources(gpuwhy_internal PRIVATE functions.c)
 

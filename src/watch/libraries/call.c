@@ -77,6 +77,8 @@ APART static int32_t end_with_care(gwi_cuda_thread *thread, const gwi_library_ca
                            .arguments = gwi_effect_of(call)};
     if (code != 0 || action >= GWI_DOES_WORK)
         ended.context = gwi_context_of(call);
+    if (code != 0 && !thread->is_reported)
+        gwi_find_kernel_of(call, &ended);
     thread->muted = false;
     gwi_cuda_call_ends(thread, &ended);
     errno = saved_errno;

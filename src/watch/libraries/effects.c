@@ -2,9 +2,11 @@
 #include "watch/libraries/effects.h"
 
 #include "base/numbers.h"
+#include "catalog/codes.h"
 #include "vendor/cupti.h"
 #include "watch/channel.h"
 #include "watch/cuda/driver.h"
+#include "watch/libraries/attach.h"
 #include "watch/libraries/kernels.h"
 #include "watch/peek.h"
 
@@ -113,6 +115,22 @@ effect gwi_effect_of(const gwi_library_call *call) {
     default:
         return (effect){.action = GWI_CUDA_OTHER};
     }
+}
+
+/* If the runtime's question failed, that would change its last error. After these statuses the
+ * kernel has been loaded, so it does not. */
+void gwi_find_kernel_of(const gwi_library_call *call, gwi_cuda_call *failed) {
+    gwi_cuda_arguments *it = &failed->arguments;
+    if (failed->api != GW_API_CUDART || it->action != GWI_CUDA_LAUNCH || it->function ||
+        !it->name ||
+        (failed->code != GWI_cudaErrorInvalidValue &&
+         failed->code != GWI_cudaErrorLaunchOutOfResources))
+        return;
+    int (*find)(void **, const void *) =
+        (int (*)(void **, const void *))gwi_function_beside(call, "cudaGetFuncBySymbol");
+    bool has_config = gwi_stub_of(call)->function->action == GWI_DOES_LAUNCH_BY_RUNTIME_CONFIG;
+    if (find && find(&it->function, POINTER(has_config)) != 0)
+        it->function = NULL;
 }
 
 void gwi_learn_kernel_from(const gwi_library_call *call) {

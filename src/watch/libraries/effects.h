@@ -7,6 +7,10 @@
 
 gwi_cuda_arguments gwi_effect_of(const gwi_library_call *call);
 
+/* For a launch that has failed, while the thread is muted: gets the driver's handle of its kernel.
+ */
+void gwi_find_kernel_of(const gwi_library_call *call, gwi_cuda_call *failed);
+
 /* After a call that has succeeded. */
 void gwi_learn_kernel_from(const gwi_library_call *call);
 

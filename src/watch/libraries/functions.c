@@ -1,6 +1,7 @@
 #include "watch/libraries/functions.h"
 
 #include "base/numbers.h"
+#include "base/patterns.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -25,8 +26,23 @@ const gwi_function *gwi_function_of_symbol(const char *symbol) {
     return bsearch(symbol, gwi_functions, gwi_function_count, sizeof *gwi_functions, by_symbol);
 }
 
+bool gwi_makes_an_object(const char *name) {
+    static const char *const makers[] = {"*Create*",   "*Alloc",        "*Alloc[A-Z]*", "*Malloc*",
+                                         "cufftPlan*", "ncclCommInit*", "*ModuleLoad*", NULL};
+    return gwi_matches_any(name, makers);
+}
+
+bool gwi_ends_an_object(const char *name) {
+    static const char *const enders[] = {
+        "*Destroy*",     "*Free",         "*Free[A-Z]*", "*MemRelease",
+        "ncclCommAbort", "*ModuleUnload", "clRelease*",  NULL};
+    return gwi_matches_any(name, enders);
+}
+
 gwi_function_name gwi_name_of_function(const gwi_function *function) {
     gwi_function_name name = {""};
+    if (gwi_prepares_a_launch(function))
+        return (gwi_function_name){"cudaLaunchKernel"};
     memcpy(name.text, function->symbol + strspn(function->symbol, "_"), function->name_length);
     return name;
 }

@@ -63,6 +63,15 @@ typedef struct gwi_function_name {
 
 gwi_function_name gwi_name_of_function(const gwi_function *function);
 
+/* By their names, as far as a sweep counts objects. */
+bool gwi_makes_an_object(const char *name);
+bool gwi_ends_an_object(const char *name);
+
+/* nvcc's code for <<< >>> calls it before the first launch. It goes by the name of that. */
+static inline bool gwi_prepares_a_launch(const gwi_function *function) {
+    return function->action == GWI_DOES_CONVERT_KERNEL && *function->symbol == '_';
+}
+
 static inline bool gwi_returns_a_status(const gwi_function *function) {
     return function->action != GWI_DOES_REGISTER_KERNEL &&
            function->action != GWI_DOES_READ_LAST_MESSAGE;

@@ -53,14 +53,18 @@ if(CUPTI_13 AND TARGET cuda_double)
   double(watched_driver cuda.so.1 doubles/driver.cpp
          "$<FILTER:$<TARGET_OBJECTS:cuda_double>,EXCLUDE,driver/log>")
   target_include_directories(watched_driver PRIVATE ../../cuda_double)
+  target_link_options(watched_driver PRIVATE LINKER:-Bsymbolic) # as the real one is
   double(cupti_double cupti.so.13 doubles/cupti.cpp)
   double(runtime_double cudart.so.13 doubles/runtime.cpp)
   target_link_libraries(cupti_double PRIVATE watched_driver)
   target_link_libraries(runtime_double PUBLIC watched_driver)
-  target_link_options(runtime_double PUBLIC ${wrapped})
+  target_link_options(runtime_double PUBLIC ${wrapped} PRIVATE LINKER:-Bsymbolic)
 
   add_executable(allocates allocates.cpp)
   target_link_libraries(allocates PRIVATE runtime_double)
+
+  add_executable(launches_by_driver launches_by_driver.cpp)
+  target_link_libraries(launches_by_driver PRIVATE watched_driver)
 
   # The folder's name makes it an installed library.
   add_library(framework SHARED framework.cpp)
@@ -78,11 +82,13 @@ if(CUPTI_13 AND TARGET cuda_double)
   nvcc(mistakes.o mistakes.cu -c -g -Xcompiler -fPIC)
   nvcc(mistakes.ptx mistakes.cu -ptx)
   add_custom_target(compiled_mistakes DEPENDS mistakes.o mistakes.ptx)
-  foreach(program mistakes_on_doubles mistakes_with_cupti mistakes_on_gpu)
+  foreach(program mistakes_on_doubles mistakes_with_cupti mistakes_on_gpu mistakes_shared)
     add_executable(${program} mistakes.o)
     set_target_properties(${program} PROPERTIES LINKER_LANGUAGE CXX)
     add_dependencies(${program} compiled_mistakes cupti_double)
   endforeach()
+  target_link_libraries(mistakes_shared PRIVATE vendor::cudart ${CUDA_STUB})
+  set_target_properties(mistakes_shared PROPERTIES SKIP_BUILD_RPATH ON EXCLUDE_FROM_ALL ON)
   target_link_libraries(mistakes_on_doubles PRIVATE runtime_double)
   target_link_libraries(mistakes_with_cupti PRIVATE -Wl,--no-as-needed runtime_double cupti_double)
   cmake_path(REPLACE_FILENAME VENDOR_cudart_LIBRARY libcudart_static.a OUTPUT_VARIABLE runtime)
@@ -122,8 +128,14 @@ if(CUPTI_13 AND TARGET cuda_double)
   adds(adds_partly compute_75 sm_75)
 endif()
 
-set(doubles LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/doubles
+set(shared_doubles LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/doubles
     DOUBLE_PTX=${CMAKE_CURRENT_BINARY_DIR}/mistakes.ptx)
+command_test(watch.cuda.shared_runtime NEEDS CUPTI_13 cuda_double
+             COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/test_shared_runtime.py
+             ENV ${programs} ${shared_doubles} ASAN_OPTIONS=intercept_tls_get_addr=0)
+
+# Without the stubs, the double of the runtime stands for one that is linked statically.
+set(doubles ${shared_doubles} GPUWHY_LIBRARIES=0)
 command_test(watch.cuda.cupti_header COMMAND test_watch_cupti_header NEEDS CUPTI_13 cuda_double
              ENV TEST_LIBRARY=${VENDOR_cupti_LIBRARY})
 # LeakSanitizer guesses the size of a library's thread-local data, and crashes on the doubles'.

@@ -68,6 +68,12 @@ static void bounded_block() {
     MISTAKE(bounded<<<1, 256>>>(data));
 }
 
+/* As every launch was before CUDA 13. */
+static void bounded_by_address() {
+    void *values[] = {&data};
+    MISTAKE(cudaLaunchKernel(reinterpret_cast<void *>(bounded), 1, 256, values, 0, nullptr));
+}
+
 static void deep_block() {
     MISTAKE(fill<<<1, dim3(1, 1, 128)>>>(data));
 }
@@ -158,6 +164,7 @@ static const struct {
     CASE(correct, "none"),
     CASE(large_block, "launch-group-limit"),
     CASE(bounded_block, "launch-group-limit"),
+    CASE(bounded_by_address, "launch-group-limit"),
     CASE(deep_block, "launch-group-side-limit"),
     CASE(empty_grid, "launch-empty"),
     CASE(tall_grid, "launch-grid-limit"),

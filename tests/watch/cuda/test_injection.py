@@ -43,10 +43,7 @@ class Failing(unittest.TestCase):
 
     def test_what_no_hook_can_do_is_refused(self):
         for spec, reason, instead in (
-            ("cuLaunchKernel=LAUNCH_FAILED", "too late", "cuCtxSynchronize"),
-            ("cuGraphLaunch=1", "would have run", "cuCtxSynchronize"),
-            ("cudaMalloc=2", "CUDA runtime", "cuMemAlloc for cudaMalloc"),
-            ("nvrtcCompileProgram=6", "no hook sees", "GPUWHY_FAIL"),
+            ("cuGetProcAddress=1", "no call that gpuwhy can make fail", "fix:"),
             ("gw_launch=CL_OUT_OF_RESOURCES", "no hook sees", "GPUWHY_FAIL"),
         ):
             run, said = run_with("--fail", spec)
@@ -77,7 +74,7 @@ class WithoutCupti(unittest.TestCase):
             run, said = run_with(*flags, GPUWHY_CUPTI="0")
             self.assertEqual(said[:3], [GOOD] * 3)
             self.assertEqual(run.only_record()["rule"], "needs-cupti")
-            self.assertIn("has no effect on CUDA", run.done.stderr)
+            self.assertIn("has no effect on what the runtime asks", run.done.stderr)
 
     def test_a_spec_for_opencl_needs_no_warning(self):
         self.assertEqual(run_with("--fail", "clFinish=-5", GPUWHY_CUPTI="0")[0].records, [])

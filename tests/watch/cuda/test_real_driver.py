@@ -23,10 +23,10 @@ class Runtime(unittest.TestCase):
                 with self.subTest(build=build, case=case):
                     run = on_driver(build, case)
                     record = run.only_record()
-                    self.assertEqual((record["call"], record["code"]), ("cuInit", 100))
+                    self.assertEqual(record["code"], 100)
                     self.assertEqual(record["rule"], "cuda-no-device")
                     self.assertIn("found no GPU", record["why"])
-                    self.assertEqual(record["facts"]["runtime_call"], call)
+                    self.assertEqual(record["facts"].get("runtime_call", record["call"]), call)
                     self.assertEqual(Path(record["file"]).name, "start.cu")
                     self.assertEqual([record["line"]], run.lines)
                     self.assertEqual(run.done.stdout, run.unwatched().stdout)

@@ -76,8 +76,7 @@ gw_status gwi_explain_cuda_kernel_name(gw_status failure, const char *name) {
 
 gw_status gwi_blame_blocking_launch(gw_status failure, const char *kernel) {
     if (!kernel)
-        gwi_fix_first(failure,
-                      "under PyTorch, JAX or CuPy, set GPUWHY_CUPTI=1 to get the kernel's name");
+        gwi_fix_first(failure, "set GPUWHY_CUPTI=1 to get the kernel's name");
     gw_set_fact(gwi_set_rule(failure, GWI_RULE_KERNEL_FAULT), "kernel", kernel);
     return gwi_add_why(failure,
                        "each launch waits for its kernel, and the fault came while this "
@@ -87,8 +86,8 @@ gw_status gwi_blame_blocking_launch(gw_status failure, const char *kernel) {
 
 gw_status gwi_blame_unseen_launches(gw_status failure) {
     gwi_add_why(gwi_set_rule(failure, GWI_RULE_EARLIER_LAUNCH),
-                "the launches before it are not known, since CUPTI is not in use");
-    return gwi_fix_first(failure,
-                         "run with --sync to get the line of the launch, and under PyTorch, "
-                         "JAX or CuPy also set GPUWHY_CUPTI=1 to get the kernel's name");
+                "the launches before it are not known, since the runtime is linked statically and "
+                "CUPTI is not in use");
+    return gwi_fix_first(failure, "run with --sync to get the line of the launch, and also set "
+                                  "GPUWHY_CUPTI=1 to get the kernel's name");
 }

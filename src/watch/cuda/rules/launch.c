@@ -93,5 +93,13 @@ gw_status gwi_check_cuda_launch(const char *name, const gwi_cuda_shape *given,
         status = gwi_check_local_memory(&kernel, given->shared);
     if (!gw_failed(status))
         status = check_opt_in(name, given->shared, limits);
-    return gwi_set_sizes_fact(gwi_set_sizes_fact(status, "grid", grid, 3), "block", shape.local, 3);
+    return status;
+}
+
+gw_status gwi_add_cuda_shape(gw_status failure, const gwi_cuda_shape *shape) {
+    const size_t grid[] = {shape->grid[0], shape->grid[1], shape->grid[2]};
+    const size_t block[] = {shape->block[0], shape->block[1], shape->block[2]};
+    if (shape->shared > 0)
+        gw_set_fact_uint(failure, "shared_memory", shape->shared);
+    return gwi_set_sizes_fact(gwi_set_sizes_fact(failure, "grid", grid, 3), "block", block, 3);
 }

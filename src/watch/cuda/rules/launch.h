@@ -18,4 +18,6 @@ typedef struct gwi_cuda_limits {
 gw_status gwi_check_cuda_launch(const char *name, const gwi_cuda_shape *given,
                                 const gwi_cuda_limits *limits);
 
+gw_status gwi_add_cuda_shape(gw_status failure, const gwi_cuda_shape *shape);
+
 #endif

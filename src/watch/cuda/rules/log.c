@@ -111,6 +111,9 @@ bool gwi_is_cuda_probe(const char *function, int32_t code) {
         /* Does this driver, device or module have it? */
         {"cuInit", "CUDA_ERROR_NO_DEVICE"},
         {"cudaGetDeviceCount", "CUDA_ERROR_NO_DEVICE"},
+        {"cuInit", "CUDA_ERROR_STUB_LIBRARY"},
+        {"*GetDeviceCount", "CUDA_ERROR_STUB_LIBRARY"},
+        {"*DriverGetVersion", "CUDA_ERROR_STUB_LIBRARY"},
         {"cudaFuncGetAttributes", "CUDA_ERROR_NO_BINARY_FOR_GPU"},
         {"cuGetProcAddress", NULL},
         {"cuGetExportTable", NULL},
@@ -154,7 +157,8 @@ bool gwi_is_cuda_misfit(gw_api api, int32_t code) {
 }
 
 bool gwi_is_failed_cuda_start(const char *function, int32_t code) {
-    return strcmp(function, "cuInit") == 0 && code != GWI_CUDA_ERROR_INVALID_VALUE;
+    return code == GWI_CUDA_ERROR_STUB_LIBRARY ||
+           (strcmp(function, "cuInit") == 0 && code != GWI_CUDA_ERROR_INVALID_VALUE);
 }
 
 /* It makes the context that it lacks, and looks for more than the program named. */

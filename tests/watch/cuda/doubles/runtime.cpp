@@ -130,6 +130,20 @@ cudaError_t cudaDeviceSynchronize() {
     return CALL(cudaDeviceSynchronize, nullptr, cuCtxSynchronize());
 }
 
+cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total) {
+    cudaMemGetInfo_v3020_params arguments{free_bytes, total};
+    return CALL(cudaMemGetInfo, &arguments, cuMemGetInfo(free_bytes, total));
+}
+
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int device) {
+    *properties = {};
+    return cudaError_t(cuDeviceTotalMem(&properties->totalGlobalMem, device));
+}
+
+cudaError_t cudaGetFuncBySymbol(cudaFunction_t *function, const void *host_function) {
+    return cudaError_t(cuModuleGetFunction(function, module, kernels().at(host_function).name));
+}
+
 cudaError_t cudaGetLastError() {
     cudaError_t status = CALL(cudaGetLastError, nullptr, last_error);
     last_error = cudaSuccess;
@@ -178,12 +192,16 @@ cudaError_t __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared, 
 }
 
 cudaError_t __cudaGetKernel(const void **kernel, const void *host_function) {
-    *kernel = host_function;
+    CUfunction function = nullptr;
+    if (module)
+        cudaGetFuncBySymbol(&function, host_function);
+    *kernel = function ? function : host_function;
+    kernels()[*kernel] = kernels().at(host_function);
     return cudaSuccess;
 }
 
-cudaError_t __cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **values,
-                               size_t shared, CUstream stream) {
+static cudaError_t launch(bool is_public, const void *kernel, dim3 grid, dim3 block, void **values,
+                          size_t shared, CUstream stream) {
     const char *name = kernels().at(kernel).name;
     bool checks = std::getenv("DOUBLE_CHECKS_LAUNCHES");
     auto body = [&]() -> int {
@@ -198,9 +216,19 @@ cudaError_t __cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void *
                                        unsigned(shared), stream, values, nullptr);
     };
     cudaLaunchKernel_v7000_params arguments{kernel, grid, block, values, shared, stream};
-    return checks ? runtime_call(CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_v7000,
-                                 "cudaLaunchKernel", &arguments, body, name)
-                  : runtime_call(CUPTI_RUNTIME_TRACE_CBID___cudaLaunchKernel_v13000, __func__,
-                                 nullptr, body, name);
+    return checks || is_public ? runtime_call(CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_v7000,
+                                              "cudaLaunchKernel", &arguments, body, name)
+                               : runtime_call(CUPTI_RUNTIME_TRACE_CBID___cudaLaunchKernel_v13000,
+                                              "__cudaLaunchKernel", nullptr, body, name);
+}
+
+cudaError_t __cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **values,
+                               size_t shared, CUstream stream) {
+    return launch(false, kernel, grid, block, values, shared, stream);
+}
+
+cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **values,
+                             size_t shared, CUstream stream) {
+    return launch(true, kernel, grid, block, values, shared, stream);
 }
 }
