@@ -13,6 +13,7 @@ from c_text import BANNER, api_constant, c_list, c_string
 from calls import cuda_failing_calls, known_calls, read_calls
 from catalog import APIS, ROOT, CatalogError, Entry, Guide, read_catalog
 from command_page import command_page
+from function_failures import FunctionFailures
 from gpu_libraries import library_rows
 from gpus import Gpus
 from imports import Imports
@@ -67,7 +68,9 @@ def tables() -> dict[Path, str]:
     entries.sort(key=lambda entry: (APIS.index(entry.api), entry.code))
     rules = sorted(read_rules(entries), key=lambda rule: rule.name)
     calls = read_calls(entries)
+    failures = FunctionFailures(entries, rules).c_tables()
     return {
+        **{ROOT / "src/watch/libraries/rules" / file: text for file, text in failures.items()},
         ROOT / "include/gpuwhy/codes.h": api_tables.public_header(entries),
         ROOT / "src/catalog/apis.inc": api_tables.api_rows(),
         ROOT / "src/catalog/api_definitions.inc": api_tables.api_definitions(),

@@ -110,6 +110,19 @@ static const char *fix_for_opencl_c(const char *message) {
     return NULL;
 }
 
+/* What nvcc allows and NVRTC does not. */
+static const char *fix_for_nvrtc(const char *message) {
+    if (fnmatch("*open source file \"cuda[_/]*", message, 0) == 0)
+        return "add the toolkit's headers to the options, as `-I/usr/local/cuda/include`, and "
+               "those under `cuda/` with its `cccl` folder: NVRTC searches no folder by itself";
+    if (fnmatch("identifier \"*int[1368]*_t\" is undefined*", message, 0) == 0)
+        return "define the type, as in `typedef unsigned int uint32_t;`, or take it from "
+               "<cuda/std/cstdint>: NVRTC has no <stdint.h>";
+    if (strstr(message, "host functions are not allowed"))
+        return "mark the function `__device__` or `__global__`, or pass `-default-device`";
+    return NULL;
+}
+
 /* Such as sqrtf. OpenCL C has one name for all types. */
 static bool is_math_for_floats(const char *name, int length) {
     static const char *const stems[] = {"sqrt",  "rsqrt", "pow",  "exp",   "exp2", "log",   "log2",
@@ -124,6 +137,10 @@ static bool is_math_for_floats(const char *name, int length) {
 }
 
 static gw_status fix_language(gw_status failure, const gwi_source *source, bool for_cuda) {
+    if (source->is_watched && for_cuda)
+        return gwi_fix(failure, "this line is OpenCL C; in CUDA C++ write `__global__` for kernel, "
+                                "leave `global` out, and write blockIdx.x * blockDim.x + "
+                                "threadIdx.x for get_global_id(0)");
     if (source->is_watched)
         return gwi_fix(failure,
                        "this line is CUDA C++; in OpenCL C write `kernel` for __global__, `local` "
@@ -155,6 +172,8 @@ gw_status gwi_fix_build(gw_status failure, const gwi_source *source, gwi_build_e
         (strstr(error.message, "'bits/") || strstr(error.file, "/bits/")))
         return gwi_fix(failure, "remove the `#include` that leads to this header: it is for the "
                                 "host, and kernels are built without the C or C++ library");
+    if (for_cuda && fix_for_nvrtc(error.message))
+        return gwi_fix(failure, "%s", fix_for_nvrtc(error.message));
     if (HAS_ANY(error.message, "file not found", "open source file"))
         return gwi_fix(failure, "add the header's folder to the options, as `-I FOLDER`%s",
                        strchr(error.line, '<')
@@ -181,9 +200,10 @@ gw_status gwi_fix_build(gw_status failure, const gwi_source *source, gwi_build_e
                        "type line %" PRIu64 " of %s again: at byte %td it has 0x%02X, which is no "
                        "printable ASCII%s",
                        error.number, error.file, stray - error.line + 1, (unsigned char)*stray,
-                       source->is_watched ? "; if that is past the file's end, end the text with "
-                                            "a 0 byte or pass its length"
-                                          : "");
+                       source->is_watched && !for_cuda
+                           ? "; if that is past the file's end, end the text with "
+                             "a 0 byte or pass its length"
+                           : "");
     if (!for_cuda && name && is_math_for_floats(name, length))
         return gwi_fix(failure, "write `%.*s`, which takes floats too", length - 1, name);
     if (!for_cuda && fix_for_opencl_c(error.message))
@@ -203,13 +223,15 @@ bool gwi_refuses_options(const char *line) {
 }
 
 const char *gwi_fix_for_linking(gw_status failure, const char *line) {
-    if (HAS_ANY(line, "multiply defined", "was already defined", "duplicate symbol"))
+    if (HAS_ANY(line, "multiply defined", "was already defined", "duplicate symbol",
+                "Multiple definition"))
         return "keep one definition among the linked objects; a function in a header that several "
                "include needs `static`";
     if (HAS_ANY(line, "Recursion detected", "Unsupported recursive call"))
         return "write that function with a loop: OpenCL C has no recursion";
     if (!HAS_ANY(line, "Cannot find symbol", "Symbols not found", "Unresolved extern",
-                 "undefined symbol", "undefined hidden symbol", "undefined reference"))
+                 "undefined symbol", "undefined hidden symbol", "undefined reference",
+                 "Undefined reference"))
         return NULL;
     /* OpenCL C's built-in functions have mangled or reserved names. */
     if (failure.api == GW_API_OPENCL && fnmatch("*[ `'\"]_[_Z]*", line, 0) == 0)

@@ -45,9 +45,11 @@ static const char *const installed[] = {"/usr/lib*",
 
 /* The names of vendors' libraries, wherever they were built or unpacked. */
 static const char *const vendors[] = {
-    "libnccl*",    "librccl*",     "libcublas*",   "libcudnn*",    "libcufft*",
-    "libcurand*",  "libcusolver*", "libcusparse*", "libcutensor*", "libcufile*",
-    "libnvshmem*", "libnvinfer*",  "libtorch*",    "libc10*",      NULL};
+    "libnccl*",      "librccl*",      "libcublas*",    "libcudnn*",    "libcufft*",
+    "libcurand*",    "libcusolver*",  "libcusparse*",  "libcutensor*", "libcufile*",
+    "libnvshmem*",   "libnvinfer*",   "libtorch*",     "libc10*",      "libnvrtc*",
+    "libnvJitLink*", "libamdhip*",    "libhipblas*",   "librocblas*",  "librocfft*",
+    "librocrand*",   "librocsolver*", "librocsparse*", "libMIOpen*",   NULL};
 
 /* Wrappers in headers. */
 static const char *const wrappers[] = {"*/CL/*.hpp",

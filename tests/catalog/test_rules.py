@@ -34,7 +34,7 @@ class EachRule(unittest.TestCase):
     maxDiff = None
 
     def test_is_given_by_code_or_by_a_spelling(self):
-        used = found(r"GWI_RULE_\w+", "src/**/*.[ch]")
+        used = found(r"GWI_RULE_\w+", "src/**/*.[ch]", "src/**/demands.inc")
         unused = [it.name for it in RULES if it.identifier not in used and it.name not in SPELLED]
         self.assertEqual(unused, [])
 

@@ -153,7 +153,8 @@ gw_status gwi_diagnose_cuda(const gwi_cuda_call *call, const char *reason, gwi_s
         explain(status, call, kernel, &answers);
     if (answers.driver_version > 0)
         add_platform(status, &answers, reason);
-    gwi_explain_by_cuda_log(status, reason);
+    if (call->api != GW_API_HIP)
+        gwi_explain_by_cuda_log(status, reason);
     if (!*function && call->api == GW_API_CUDART)
         gwi_add_why(status, "the runtime logs no status, so it is inferred from these words");
     return status;

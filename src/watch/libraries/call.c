@@ -66,6 +66,8 @@ APART static int32_t end_with_care(gwi_cuda_thread *thread, const gwi_library_ca
         code = gwi_amend_answer(thread, call, code);
     if (code == 0)
         gwi_learn_kernel_from(call);
+    if (code == 0 && action == GWI_DOES_LEAVE_TRACE)
+        gwi_follow_trace(thread, call);
     if (is_outermost && action == GWI_DOES_READ_LAST_MESSAGE)
         give_back_message(thread, call);
     if (is_outermost && code != 0 &&

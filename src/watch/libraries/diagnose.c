@@ -68,8 +68,9 @@ static void report_failed_start(gw_status status, const gwi_stub *stub) {
     bool asks = gwi_matches_any(name, questions);
     if (stub->function->action == GWI_DOES_READ_LAST_ERROR && !is_first)
         return;
-    bool counts_on_it = !asks && (is_first || stub->function->action >= GWI_DOES_WORK ||
-                                  gwi_cuda_call_needs_a_gpu(name));
+    bool counts_on_it =
+        !asks && (is_first || !gwi_is_driver_or_runtime(stub->function->api) ||
+                  stub->function->action >= GWI_DOES_WORK || gwi_cuda_call_needs_a_gpu(name));
     counts_on_it = counts_on_it && !atomic_exchange(&has_counted_on_it, true);
     gwi_report_attempt(
         gw_set(status, GW_FIELD_CALL, "%s", name), counts_on_it ? GWI_ERROR : GWI_PROBE,
@@ -96,45 +97,88 @@ static gw_status explain_by_inner(gwi_cuda_thread *thread, gw_status failure,
     return gwi_recode(inner, (gw_api)failure.api, failure.code);
 }
 
-static gw_status explain(gwi_cuda_thread *thread, const gwi_library_call *call, int32_t code,
-                         gwi_severity *severity) {
-    gw_api api = gwi_stub_of(call)->function->api;
-    gw_status status = gwi_explain_arguments(gw_make(api, code), call);
-    if (gw_get(status, GW_FIELD_RULE, NULL, 0) > 0 || !may_come_from_below(status))
-        return status;
-    bool needs_a_gpu = gwi_starts_the_gpu(call, code);
-    if (needs_a_gpu && gwi_failed_cuda_start())
-        return explain_start(api, code, gwi_failed_cuda_start());
-    if (needs_a_gpu && !gwi_path_of_attached(GW_API_CUDA) && !gwi_path_of_attached(GW_API_HIP))
-        return explain_no_driver(status);
-    if (thread->inner.code && !thread->inner_probed &&
-        !gwi_cuda_runtime_deals_with(thread->inner.function, thread->inner.code))
-        return explain_by_inner(thread, status, severity);
-    return status;
+/* Success unless the library has failed because CUDA cannot start. */
+static gw_status explain_library_start(gw_status failure, const gwi_library_call *call) {
+    if (!gwi_starts_the_gpu(failure, call))
+        return gw_ok();
+    if (gwi_failed_cuda_start())
+        return explain_start((gw_api)failure.api, failure.code, gwi_failed_cuda_start());
+    bool has_driver = gwi_path_of_attached(GW_API_CUDA) || gwi_path_of_attached(GW_API_HIP);
+    return has_driver ? gw_ok() : explain_no_driver(failure);
+}
+
+static bool has_failed_inside(const gwi_cuda_thread *thread) {
+    return thread->inner.code && !thread->inner_probed &&
+           !gwi_cuda_runtime_deals_with(thread->inner.function, thread->inner.code);
+}
+
+static void report(gw_status status, gwi_severity severity, const gwi_stub *stub) {
+    gwi_report_attempt(
+        gw_set(status, GW_FIELD_CALL, "%s", stub->name.text), severity,
+        &(gwi_attempt){.call = stub->name.text,
+                       .purpose = stub->function->action == GWI_DOES_WORK ? GWI_LAUNCH
+                                  : gwi_is_cuda_lookup(stub->name.text)   ? GWI_LOOKUP
+                                                                          : GWI_MAKING});
+}
+
+/* A runtime's refusal of an argument, unless a log has the reason or watch/cuda has rules for it.
+ */
+static bool report_refusal(gwi_cuda_thread *thread, const gwi_library_call *call, int32_t code) {
+    const gwi_stub *stub = gwi_stub_of(call);
+    gw_api api = stub->function->api;
+    if (!gwi_rule_fits(GWI_RULE_NULL_RESULT, gw_bare_(api, code, true)) || *thread->logged ||
+        thread->inner.code || gwi_is_cuda_probe(stub->name.text, code))
+        return false;
+    gw_status failure = gw_make(api, code);
+    if (!gwi_explain_by_demands(failure, call)) {
+        if (api != GW_API_HIP || stub->function->action != GWI_DOES_OTHER)
+            return false;
+        gwi_add_own_words(failure, call, NULL, 0);
+        gwi_fix(failure, "hold each argument against this function's reference: a NULL pointer, "
+                         "unknown flags, a value out of range");
+    }
+    report(failure, GWI_ERROR, stub);
+    return true;
+}
+
+static bool report_runtime_failure(gwi_cuda_thread *thread, const gwi_library_call *call,
+                                   int32_t code) {
+    gw_status start = explain_runtime_start(call, gwi_stub_of(call)->function->api, code);
+    if (!gw_failed(start))
+        return report_refusal(thread, call, code);
+    report_failed_start(start, gwi_stub_of(call));
+    return true;
 }
 
 bool gwi_report_library_failure(gwi_cuda_thread *thread, const gwi_library_call *call,
                                 int32_t code) {
     const gwi_stub *stub = gwi_stub_of(call);
     gw_api api = stub->function->api;
-    if (gwi_is_driver_or_runtime(api)) {
-        gw_status start = api == GW_API_CUDA ? gw_ok() : explain_runtime_start(call, api, code);
-        if (gw_failed(start))
-            report_failed_start(start, stub);
-        return gw_failed(start);
-    }
+    if (gwi_is_driver_or_runtime(api))
+        return api != GW_API_CUDA && report_runtime_failure(thread, call, code);
     const gw_entry *entry = gw_entry_by_code(api, code);
     if (entry && !entry->failure)
         return true;
-    gwi_severity severity = gwi_is_library_probe(call, code) ? GWI_PROBE : GWI_ERROR;
-    gw_status status =
-        gw_set(explain(thread, call, code, &severity), GW_FIELD_CALL, "%s", stub->name.text);
+    gw_status status = gw_make(api, code);
+    gwi_severity severity = gwi_is_library_probe(status, call) ? GWI_PROBE : GWI_ERROR;
+    bool is_mistake = gwi_explain_by_demands(status, call) || gwi_explain_matrices(status, call) ||
+                      gwi_explain_generator(status, call) || gwi_explain_compiler(status, call);
+    gw_status start = is_mistake ? gw_ok() : explain_library_start(status, call);
+    if (gw_failed(start))
+        status = start;
+    else if (!is_mistake && may_come_from_below(status) && has_failed_inside(thread))
+        status = explain_by_inner(thread, status, &severity);
     gwi_add_own_words(status, call, thread->last_message, sizeof thread->last_message);
-    gwi_report_attempt(
-        status, severity,
-        &(gwi_attempt){.call = stub->name.text,
-                       .purpose = stub->function->action == GWI_DOES_WORK ? GWI_LAUNCH
-                                  : gwi_is_cuda_lookup(stub->name.text)   ? GWI_LOOKUP
-                                                                          : GWI_MAKING});
+    if (gw_failed(start))
+        report_failed_start(status, stub);
+    else
+        report(status, severity, stub);
     return true;
+}
+
+void gwi_follow_trace(gwi_cuda_thread *thread, const gwi_library_call *call) {
+    if (gwi_stub_of(call)->function->api == GW_API_CURAND)
+        gwi_follow_generator(call);
+    else if (thread->depth == 1)
+        gwi_set_message_aside(call, thread->last_message, sizeof thread->last_message);
 }

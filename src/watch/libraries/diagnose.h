@@ -10,4 +10,7 @@
 bool gwi_report_library_failure(gwi_cuda_thread *thread, const gwi_library_call *call,
                                 int32_t code);
 
+/* After a call with the action GWI_DOES_LEAVE_TRACE has succeeded, while the thread is muted. */
+void gwi_follow_trace(gwi_cuda_thread *thread, const gwi_library_call *call);
+
 #endif

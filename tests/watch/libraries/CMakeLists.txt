@@ -1,4 +1,5 @@
 # The mistakes in the libraries' calls.
+add_subdirectory(mistakes)
 
 # Libraries that are missing or loaded twice, and the fallback to the CPU.
 

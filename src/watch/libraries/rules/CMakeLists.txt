@@ -1,1 +1,2 @@
-target_sources(gpuwhy_watch_objects PRIVATE rules.c)
+target_sources(gpuwhy_watch_objects PRIVATE
+    compilers.c demands.c generators.c hip.c matrices.c messages.c outcomes.c)

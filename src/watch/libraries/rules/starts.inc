@@ -1,0 +1,11 @@
+/* Generated from catalog/ by `./dev generate`. Do not edit. */
+{"CUBLAS_STATUS_NOT_INITIALIZED", LIST("cublas*")},
+{"CUBLAS_STATUS_MAPPING_ERROR", LIST("cublas[GS]etMatrix*", "cublas[GS]etVector*")},
+{"CUDNN_STATUS_NOT_INITIALIZED", LIST("cudnnCreate")},
+{"CUFFT_INTERNAL_ERROR", LIST("cufftCreate", "cufftPlan*", "cufftEstimate*")},
+{"CUFFT_SETUP_FAILED", LIST("cufftCreate", "cufftPlan*", "cufftEstimate*")},
+{"CURAND_STATUS_INITIALIZATION_FAILED", LIST("curandCreateGenerator")},
+{"CURAND_STATUS_PREEXISTING_FAILURE", LIST("curandCreatePoissonDistribution")},
+{"CUSOLVER_STATUS_NOT_INITIALIZED", LIST("cusolver?\?Create")},
+{"CUSPARSE_STATUS_NOT_INITIALIZED", LIST("cusparseCreate")},
+{"ncclUnhandledCudaError", LIST("nccl*")},
