@@ -11,7 +11,7 @@ gpuwhy-run - watch a program, and explain each GPU call that fails
 # DESCRIPTION
 
 Runs an unmodified program, with its threads and child processes. For each
-OpenCL or CUDA call that fails, it prints the call, the place, the reason and
+OpenCL, CUDA or HIP call that fails, it prints the call, the place, the reason and
 the fix on standard error. A correct program gets no text. Build the program
 with *-g* to get its files and lines.
 
@@ -107,11 +107,15 @@ It sets these for the program, which must pass them on to its child processes:
 	They make the drivers load the watcher. Other layers and injection libraries
 	still load.
 
+*LD_PRELOAD*
+	It gets one more library, which loads the watcher beside the libraries of CUDA
+	and HIP.
+
 *GPUWHY_WATCH*, *GPUWHY_NEXT_INJECTION*
 	They are for the watcher alone, and any release may change their values.
 
-*CUDA_LAUNCH_BLOCKING*
-	It is set to 1 under *--sync*.
+*CUDA_LAUNCH_BLOCKING*, *HIP_LAUNCH_BLOCKING*
+	They are set to 1 under *--sync*.
 
 # LIMITS
 

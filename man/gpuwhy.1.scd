@@ -70,6 +70,10 @@ Every command takes these too.
 	and loads that file unless the process has a CUPTI already. If the variable is
 	not set, CUPTI is used only when nothing else may want it.
 
+*GPUWHY_LIBRARIES*
+	With *0*, *gpuwhy run* and *gpuwhy sweep* add nothing to *LD_PRELOAD*, and so
+	do not see the calls of CUDA's libraries and HIP.
+
 *CUDA_HOME*, *CUDA_PATH*
 	The CUDA toolkit. NVRTC is looked for there, after the library path and before
 	/usr/local/cuda. *gpuwhy run* looks for CUPTI beside the program's CUDA
