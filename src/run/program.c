@@ -35,6 +35,8 @@ gw_status gwi_find_watcher(char path[PATH_MAX]) {
 
 const char *gwi_why_libraries_are_unseen(const char *watcher) {
     const char *wish = getenv("GPUWHY_LIBRARIES");
+    if (!GWI_HAS_STUBS)
+        return "gpuwhy watches them only on x86-64 and 64-bit Arm";
     if (wish && strcmp(wish, "0") == 0)
         return "GPUWHY_LIBRARIES is 0";
     return strchr(watcher, ' ') ? "LD_PRELOAD cannot hold the space in gpuwhy's own path" : NULL;

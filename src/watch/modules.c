@@ -64,7 +64,7 @@ bool gwi_can_find_modules(void) {
 static int holds(struct dl_phdr_info *it, size_t size, void *data) {
     (void)size;
     gwi_module *wanted = data;
-    gwi_module module = {it->dlpi_name, it->dlpi_addr, it->dlpi_phdr, it->dlpi_phnum};
+    gwi_module module = gwi_module_of(it);
     if (!gwi_segment_at(&module, wanted->bias))
         return 0;
     *wanted = module;
@@ -119,7 +119,18 @@ gwi_symbols gwi_symbols_of(const gwi_module *module) {
                          dynamic_table(module, DT_STRTAB)};
 }
 
-/* Goes through the places where the loader has put the address of another module's symbol. */
+/* The table may share its pages with code, which must stay executable. */
+bool gwi_protect_symbols(const gwi_module *module, int more) {
+    gwi_symbols symbols = gwi_symbols_of(module);
+    uintptr_t start = (uintptr_t)symbols.list, end = (uintptr_t)(symbols.list + symbols.count);
+    const ElfW(Phdr) *segment = gwi_segment_at(module, start);
+    start -= start % getauxval(AT_PAGESZ);
+    return segment && mprotect((void *)start, end - start,
+                               more | PROT_READ | (segment->p_flags & PF_W ? PROT_WRITE : 0) |
+                                   (segment->p_flags & PF_X ? PROT_EXEC : 0)) == 0;
+}
+
+/* Goes through the places where the loader has put the address of a symbol. */
 typedef struct imports {
     const gwi_module *module;
     const ElfW(Sym) * symbols;
@@ -129,6 +140,7 @@ typedef struct imports {
 
     const char *name;
     uintptr_t *slot;
+    bool is_own;
 } imports;
 
 static imports imports_of(const gwi_module *module) {
@@ -144,7 +156,8 @@ static bool next_import(imports *it) {
             const ElfW(Sym) *symbol = &it->symbols[ELF64_R_SYM(own->r_info)];
             it->name = it->names + symbol->st_name;
             it->slot = (uintptr_t *)(it->module->bias + own->r_offset);
-            if (symbol->st_shndx == SHN_UNDEF && symbol->st_name)
+            it->is_own = symbol->st_shndx != SHN_UNDEF;
+            if (symbol->st_name)
                 return true;
         }
         if (!it->symbols || !it->names || it->table == GWI_COUNT(tables))
@@ -162,7 +175,8 @@ static bool next_import(imports *it) {
 bool gwi_imports(const gwi_module *module, const char *function) {
     size_t length = strlen(function);
     for (imports it = imports_of(module); next_import(&it);) {
-        if (strncmp(it.name, function, length) == 0 && (!it.name[length] || it.name[length] == '_'))
+        if (!it.is_own && strncmp(it.name, function, length) == 0 &&
+            (!it.name[length] || it.name[length] == '_'))
             return true;
     }
     return false;

@@ -14,6 +14,10 @@ typedef struct gwi_module {
     size_t segment_count;
 } gwi_module;
 
+static inline gwi_module gwi_module_of(const struct dl_phdr_info *it) {
+    return (gwi_module){it->dlpi_name, it->dlpi_addr, it->dlpi_phdr, it->dlpi_phnum};
+}
+
 /* Comes before the others. */
 void gwi_prepare_modules(void);
 
@@ -30,7 +34,7 @@ const ElfW(Phdr) * gwi_segment_at(const gwi_module *module, uintptr_t address);
  * not change the answer. */
 bool gwi_imports(const gwi_module *module, const char *function);
 
-/* Makes its calls of other modules' functions go elsewhere. The replacer gets each symbol with the
+/* Makes its calls through the loader's slots go elsewhere. The replacer gets each symbol with the
  * address that the module has for it, and returns the new one, or 0. */
 typedef uintptr_t gwi_replacer(const char *symbol, uintptr_t address);
 void gwi_redirect(const gwi_module *module, gwi_replacer *replacement_for);
@@ -43,5 +47,8 @@ typedef struct gwi_symbols {
 } gwi_symbols;
 
 gwi_symbols gwi_symbols_of(const gwi_module *module);
+
+/* Gives their pages the protection that they were loaded with, and `more`. */
+bool gwi_protect_symbols(const gwi_module *module, int more);
 
 #endif

@@ -94,7 +94,16 @@ class Tree(Installed):
     def test_the_watcher_exports_only_what_the_drivers_call(self):
         exported = defined_symbols("--dynamic", self.libdir / "gpuwhy/libgpuwhy-watch.so")
         layer = {"clGetLayerInfo", "clInitLayer", "clInitLayerWithProperties", "clDeinitLayer"}
-        self.assertEqual(exported - layer, {"InitializeInjection", "gpuwhy_recall_1"})
+        self.assertEqual(
+            exported - layer, {"InitializeInjection", "gpuwhy_recall_1", "gpuwhy_watch_libraries"}
+        )
+
+    def test_the_preloaded_library_fits_any_glibc_and_defines_only_what_it_wraps(self):
+        preload = self.libdir / "gpuwhy/libgpuwhy-preload.before-libasan.so"
+        loading = {"__gmon_start__", "dlopen", "dlerror", "dladdr", "dladdr1"}
+        starting = {"execv", "execve", "execvp", "execvpe", "posix_spawn", "posix_spawnp"}
+        self.assertEqual(defined_symbols("--dynamic", preload), loading | starting)
+        self.assertNotRegex(run("nm", "--dynamic", preload), r"GLIBC_2\.(1[89]|[2-9]\d)")
 
     def test_the_static_library_takes_no_name_that_a_program_may_use(self):
         symbols = defined_symbols("--extern-only", self.libdir / "libgpuwhy.a")

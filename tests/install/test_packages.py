@@ -31,6 +31,8 @@ class MainJob(unittest.TestCase):
         printed = run(command, "run", "--", "./a.out", cwd=self.folder)
         self.assertRegex(printed, r"at: +blur\.c:\d+ in main")
         self.assertIn("= 64 does not divide global_work_size[0] = 1000", printed)
+        preload = Path(run(command, "run", "--", "printenv", "LD_PRELOAD").splitlines()[0])
+        self.assertTrue(preload.is_symlink() and preload.is_file(), preload)
 
         log = (ROOT / "examples/job.log").read_text()
         scan = subprocess.run([command, "scan", "-"], input=log, capture_output=True, text=True)

@@ -3,25 +3,22 @@
  * loaded with it have looked already, and their slots are rewritten. */
 #include "watch/libraries/attach.h"
 
+#include "base/numbers.h"
 #include "watch/channel.h"
 #include "watch/libraries/arguments.h"
 #include "watch/libraries/files.h"
 #include "watch/modules.h"
 
-#include <sys/auxv.h>
 #include <sys/mman.h>
 
 /* NOLINTBEGIN(performance-no-int-to-ptr): ELF gives addresses as numbers */
 
-static size_t stubs_in_use; /* some of which may be free again */
+static size_t stubs_in_use;       /* some of which may be free again */
+static uintptr_t lowest, highest; /* of the functions that have just got stubs */
 static gwi_ref paths[GW_API_COUNT_];
 
 const char *gwi_path_of_attached(gw_api api) {
     return paths[api] ? gwi_kept_text(paths[api]) : NULL;
-}
-
-static gwi_module module_of(const struct dl_phdr_info *it) {
-    return (gwi_module){it->dlpi_name, it->dlpi_addr, it->dlpi_phdr, it->dlpi_phnum};
 }
 
 /* A library that has just been loaded at `bias` has taken the place of any that was there. */
@@ -37,8 +34,9 @@ static void free_stubs_of_unloaded(uintptr_t bias) {
     }
 }
 
-static gwi_stub *free_stub_from(gwi_stub *it) {
-    while (it < gwi_stubs + stubs_in_use && it->real)
+/* A stub keeps its function for good, since sites are remembered by the address of its name. */
+static gwi_stub *free_stub_from(gwi_stub *it, const gwi_function *function) {
+    while (it < gwi_stubs + stubs_in_use && (it->real || it->function != function))
         it++;
     if (it == gwi_stubs + GWI_MOST_STUBS)
         return NULL;
@@ -58,44 +56,37 @@ static bool has_stubs(const gwi_module *module, gwi_symbols symbols) {
     return false;
 }
 
-/* The table may share its pages with code, which must stay executable. */
-static bool protect(const gwi_module *module, gwi_symbols symbols, int more) {
-    uintptr_t start = (uintptr_t)symbols.list, end = (uintptr_t)(symbols.list + symbols.count);
-    const ElfW(Phdr) *segment = gwi_segment_at(module, start);
-    start -= start % getauxval(AT_PAGESZ);
-    return segment && mprotect((void *)start, end - start,
-                               more | PROT_READ | (segment->p_flags & PF_W ? PROT_WRITE : 0) |
-                                   (segment->p_flags & PF_X ? PROT_EXEC : 0)) == 0;
-}
-
 static void give_stubs(const gwi_module *module, gw_api api) {
     gwi_symbols symbols = gwi_symbols_of(module);
-    if (has_stubs(module, symbols) || !gwi_can_find_modules())
+    if (has_stubs(module, symbols))
         return;
-    free_stubs_of_unloaded(module->bias);
+    if (gwi_can_find_modules())
+        free_stubs_of_unloaded(module->bias);
     paths[api] = gwi_keep_name(module->name);
-    bool can_write = protect(module, symbols, PROT_WRITE);
+    bool can_write = gwi_protect_symbols(module, PROT_WRITE);
     gwi_stub *stub = gwi_stubs;
     for (ElfW(Sym) *it = symbols.list; can_write && it < symbols.list + symbols.count; it++) {
         const gwi_function *function =
             is_function(it) ? gwi_function_of_symbol(symbols.names + it->st_name) : NULL;
         if (!function || function->api != api)
             continue;
-        if (!(stub = free_stub_from(stub)))
+        if (!(stub = free_stub_from(stub, function)))
             break;
         *stub = (gwi_stub){module->bias + it->st_value, module->bias, function,
                            .name = gwi_name_of_function(function)};
         gwi_measure_parameters(stub);
+        lowest = gwi_min(lowest, stub->real);
+        highest = stub->real > highest ? stub->real : highest;
         __atomic_store_n(&it->st_value, gwi_address_of_stub(stub) - module->bias, __ATOMIC_RELEASE);
     }
     if (!can_write || !stub)
         gwi_run->blind_libraries |= 1u << api;
-    protect(module, symbols, 0);
+    gwi_protect_symbols(module, 0);
 }
 
 static uintptr_t stub_for(const char *symbol, uintptr_t address) {
-    /* Most of a framework's symbols are C++'s. */
-    const gwi_function *function = symbol[1] == 'Z' ? NULL : gwi_function_of_symbol(symbol);
+    const gwi_function *function =
+        address >= lowest && address <= highest ? gwi_function_of_symbol(symbol) : NULL;
     for (const gwi_stub *it = gwi_stubs; function && it < gwi_stubs + stubs_in_use; it++) {
         if (it->real == address && it->function == function)
             return gwi_address_of_stub(it);
@@ -104,26 +95,39 @@ static uintptr_t stub_for(const char *symbol, uintptr_t address) {
 }
 
 void gwi_attach_to(const struct dl_phdr_info *modules, size_t count) {
+    lowest = UINTPTR_MAX;
+    highest = 0;
     for (size_t i = 0; i < count; i++) {
         const gwi_watched_file *file = gwi_watched_file_at(basename(modules[i].dlpi_name));
-        gwi_module module = module_of(&modules[i]);
+        gwi_module module = gwi_module_of(&modules[i]);
         if (file)
             give_stubs(&module, file->api);
     }
-    for (size_t i = 0; i < count; i++) {
-        gwi_module module = module_of(&modules[i]);
+    for (size_t i = 0; highest && i < count; i++) {
+        gwi_module module = gwi_module_of(&modules[i]);
         gwi_redirect(&module, stub_for);
     }
 }
 
 /* Programs find a library's folder by asking where one of its functions is. */
-int gwi_describe_address(const void *address, Dl_info *info, int (*real)(const void *, Dl_info *)) {
+int gwi_describe_address(const void *address, Dl_info *info, void **more, int flags,
+                         gwi_describer *real) {
     const gwi_stub *stub = gwi_stub_at((uintptr_t)address);
-    if (!stub || !stub->real)
-        return real(address, info);
-    int found = real((const void *)stub->real, info);
-    info->dli_sname = stub->function->symbol;
-    info->dli_saddr = (void *)address;
+    uintptr_t code = stub && stub->real ? stub->real : (uintptr_t)address;
+    int found = real((const void *)code, info, more, flags);
+    gwi_module module;
+    if (!found || !gwi_watched_file_at(basename(info->dli_fname)) || !gwi_module_at(code, &module))
+        return found;
+    gwi_symbols symbols = gwi_symbols_of(&module);
+    for (ElfW(Sym) *it = symbols.list; it < symbols.list + symbols.count; it++) {
+        const gwi_stub *own = gwi_stub_at(module.bias + it->st_value);
+        if (!own || (stub ? own != stub : code - own->real >= it->st_size))
+            continue;
+        info->dli_sname = symbols.names + it->st_name;
+        info->dli_saddr = (void *)(stub ? (uintptr_t)address : own->real);
+        if (flags == RTLD_DL_SYMENT)
+            *more = it;
+    }
     return found;
 }
 

@@ -2,14 +2,13 @@
 #ifndef GWI_WATCH_LIBRARIES_ATTACH_H
 #define GWI_WATCH_LIBRARIES_ATTACH_H
 
+#include "watch/libraries/preload/preload.h"
 #include "watch/libraries/stubs.h"
-
-#include <dlfcn.h>
-#include <link.h>
 
 /* These two are as in gwi_loader_events. */
 void gwi_attach_to(const struct dl_phdr_info *modules, size_t count);
-int gwi_describe_address(const void *address, Dl_info *info, int (*real)(const void *, Dl_info *));
+int gwi_describe_address(const void *address, Dl_info *info, void **more, int flags,
+                         gwi_describer *real);
 
 /* Any function of the very library that is being called, past its stub, or NULL. It takes no lock.
  */

@@ -7,8 +7,10 @@
 #include "watch/libraries/rules/rules.h"
 #include "watch/report.h"
 #include "watch/room.h"
+#include "watch/unwind.h"
 
 #include <errno.h>
+#include <pthread.h>
 
 #define APART __attribute__((noinline))
 
@@ -28,7 +30,8 @@ static void begin(gwi_cuda_thread *thread, const gwi_library_call *call, gwi_ref
 /* For an outermost call. Returns the status that is to take the place of the real call, or 0. */
 APART static int32_t begin_with_care(gwi_cuda_thread *thread, const gwi_library_call *call) {
     const gwi_stub *stub = gwi_stub_of(call);
-    int saved_errno = errno;
+    int saved_errno = errno, cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     thread->muted = true;
     bool ends_context = stub->function->action == GWI_DOES_END_CONTEXT;
     begin(thread, call, gwi_site_of_call(stub->name.text, call->caller),
@@ -41,6 +44,7 @@ APART static int32_t begin_with_care(gwi_cuda_thread *thread, const gwi_library_
     if (gw_failed(suspicion))
         gwi_suspect(gw_set(suspicion, GW_FIELD_CALL, "%s", stub->name.text));
     thread->muted = false;
+    pthread_setcancelstate(cancel_state, NULL);
     errno = saved_errno;
     return code;
 }
@@ -60,7 +64,8 @@ APART static int32_t end_with_care(gwi_cuda_thread *thread, const gwi_library_ca
     const gwi_stub *stub = gwi_stub_of(call);
     gwi_action action = stub->function->action;
     bool is_outermost = thread->depth == 1;
-    int saved_errno = errno;
+    int saved_errno = errno, cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     thread->muted = true;
     if (is_outermost && !thread->is_reported && is_tampered_with())
         code = gwi_amend_answer(thread, call, code);
@@ -83,13 +88,37 @@ APART static int32_t end_with_care(gwi_cuda_thread *thread, const gwi_library_ca
         gwi_find_kernel_of(call, &ended);
     thread->muted = false;
     gwi_cuda_call_ends(thread, &ended);
+    pthread_setcancelstate(cancel_state, NULL);
     errno = saved_errno;
     return code;
 }
 
 void gwi_abandon_call(void) {
-    if (gwi_this_thread.cuda && !gwi_this_thread.cuda->muted)
-        gwi_abandon_cuda_calls(gwi_this_thread.cuda);
+    gwi_cuda_thread *thread = gwi_this_thread.cuda;
+    if (thread && !thread->muted && thread->depth > 0)
+        gwi_cuda_call_passes(thread);
+}
+
+typedef struct search {
+    uintptr_t position, in_stub, previous;
+    bool is_gone;
+} search;
+
+static _Unwind_Reason_Code look_for_stub(struct _Unwind_Context *context, void *data) {
+    search *it = data;
+    uintptr_t bottom = _Unwind_GetCFA(context);
+    bool has_reached_it = it->previous < it->position && it->position <= bottom;
+    it->is_gone =
+        has_reached_it && (bottom > it->position || _Unwind_GetIP(context) != it->in_stub);
+    it->previous = bottom;
+    return has_reached_it ? _URC_NORMAL_STOP : _URC_NO_REASON;
+}
+
+/* Whether a longjmp has left the outermost call. Every stub's frame has the address `in_stub`. */
+APART static int32_t has_jumped_out(const gwi_cuda_thread *thread, const void *in_stub) {
+    search it = {thread->stub_position, (uintptr_t)in_stub, .previous = UINTPTR_MAX};
+    gwi_walk_stack(look_for_stub, &it);
+    return it.is_gone;
 }
 
 #define WITH_ROOM(function, ...)                                                                   \
@@ -101,6 +130,10 @@ uint64_t gwi_watch_call(const gwi_library_call *call) {
     gwi_cuda_thread *thread = gwi_this_cuda_thread();
     if (!thread || thread->muted)
         return gwi_make_real_call(call);
+    if (action == GWI_DOES_REGISTER_KERNEL) { /* there are thousands, each at a site of its own */
+        gwi_learn_kernel_from(call);
+        return gwi_make_real_call(call);
+    }
     /* A call that is no deeper in the stack than the outermost follows a longjmp out of that. */
     if (thread->stub_position && !gwi_left_stack_at && (uintptr_t)call >= thread->stub_position)
         gwi_abandon_cuda_calls(thread);
@@ -118,7 +151,12 @@ uint64_t gwi_watch_call(const gwi_library_call *call) {
     uint64_t result = code ? 0 : gwi_make_real_call(call);
     if (!code && gwi_returns_a_status(stub->function))
         code = (int32_t)result;
-    thread->depth = depth + 1; /* an exception may have been thrown and caught within */
+    thread->depth = depth + 1; /* a longjmp may have left a call within */
+    if (code && depth > 0 && thread->stub_position &&
+        WITH_ROOM(has_jumped_out, thread, __builtin_return_address(0))) {
+        gwi_abandon_cuda_calls(thread);
+        begin(thread, call, 0, NULL);
+    }
     if (code || needs_care || (action != GWI_DOES_OTHER && action != GWI_DOES_READ_LAST_ERROR))
         return (uint32_t)WITH_ROOM(end_with_care, thread, call, code);
     gwi_cuda_call_passes(thread);

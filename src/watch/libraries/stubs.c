@@ -1,5 +1,7 @@
 #include "watch/libraries/stubs.h"
 
+#include "watch/libraries/preload/preload.h"
+
 #include <unwind.h>
 
 enum {
@@ -34,7 +36,13 @@ _Static_assert(offsetof(gwi_library_call, vectors) == 64 &&
                          ".cfi_personality 0x1b, gwi_pass_exception\n" repeat) ".popsection")
 
 /* clang-format off */
-#if defined(__x86_64__)
+#if !GWI_HAS_STUBS /* the command then preloads nothing */
+const char gwi_first_stub[STUB_SIZE];
+uint64_t gwi_repeat_call(const gwi_library_call *call, size_t stack_words, uintptr_t real) {
+    (void)call, (void)stack_words, (void)real;
+    __builtin_trap();
+}
+#elif defined(__x86_64__)
 #define OPEN "push %rbp\n.cfi_def_cfa_offset 16\n.cfi_offset %rbp, -16\n"                          \
              "mov %rsp, %rbp\n.cfi_def_cfa_register %rbp\n"
 #define CLOSE "leave\n.cfi_def_cfa %rsp, 8\nret\n"

@@ -4,6 +4,25 @@ add_subdirectory(mistakes)
 # Libraries that are missing or loaded twice, and the fallback to the CPU.
 
 # What must pass through the hook unchanged.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|aarch64)$")
+  set(hook ${PROJECT_SOURCE_DIR}/src/watch/libraries)
+  add_custom_command(OUTPUT signatures.inc DEPENDS signatures.py ${hook}/parameters.inc VERBATIM
+                     COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/signatures.py
+                             signatures.inc)
+  unit_test(watch.libraries.arguments ONE_THREAD
+            SOURCES test_arguments.c signatures.inc ${hook}/arguments.c ${hook}/stubs.c)
+  set_source_files_properties(test_arguments.c PROPERTIES COMPILE_OPTIONS "-O0;-g0;-fno-sanitize=all"
+                              INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
+
+  list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
+  if(TARGET vendor::curand)
+    set(curand CURAND=${VENDOR_curand_LIBRARY} CURAND_INCLUDE=${VENDOR_curand_INCLUDE})
+  endif()
+  command_test(watch.libraries.harmless PLAIN
+               COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/test_harmless.py
+               ENV CC=${CMAKE_C_COMPILER} CXX=${CMAKE_CXX_COMPILER} EMULATOR=${emulator} ${curand}
+                   PRELOAD=$<TARGET_FILE_DIR:gpuwhy_preload>/libgpuwhy-preload.before-libasan.so)
+endif()
 
 # Failing calls on purpose.
 if(TARGET vendor::nvrtc AND TARGET vendor::curand AND NOT GPUWHY_SANITIZE)

@@ -3,6 +3,7 @@
 #include "watch/libraries/preload/preload.h"
 
 #include "watch/libraries/files.h"
+#include "watch/modules.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -11,28 +12,41 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define EXPORTED __attribute__((visibility("default")))
 #define WATCHER "libgpuwhy-watch.so"
 
 static _Atomic(const gwi_loader_events *) watcher;
+static bool hears_of_modules;
 
-/* Another library's constructor may call these before this one's has run. */
+GWI_EXPORTED void __gmon_start__(void); /* NOLINT(bugprone-reserved-identifier,cert-dcl*) */
+
 static struct {
     void *(*dlopen)(const char *, int);
     char *(*dlerror)(void);
     int (*dladdr)(const void *, Dl_info *);
+    int (*dladdr1)(const void *, Dl_info *, void **, int);
 } next;
 
-static void find(void *pointer, void *library, const char *name) {
-    *(void **)pointer = dlsym(library, name);
+#pragma weak dlvsym /* or a program that has musl for its C library could not start */
+
+/* A tool that wraps dlsym makes RTLD_NEXT count from itself, which would lead back here. */
+void gwi_look_up(void *pointer, void *library, const char *name) {
+    static void *(*real)(void *, const char *);
+    if (!real && dlvsym)
+        *(void **)&real = dlvsym(RTLD_NEXT, "dlsym", GWI_FIRST_GLIBC);
+    *(void **)pointer = (real ? real : dlsym)(library, name);
 }
 
+/* Another library's constructor may need these before this one's has run. */
 static void find_next(void) {
     if (next.dladdr)
         return;
-    find(&next.dlopen, RTLD_NEXT, "dlopen");
-    find(&next.dlerror, RTLD_NEXT, "dlerror");
-    find(&next.dladdr, RTLD_NEXT, "dladdr");
+    void (*first)(void);
+    gwi_look_up(&next.dladdr1, RTLD_NEXT, "dladdr1");
+    gwi_look_up(&first, RTLD_DEFAULT, "__gmon_start__");
+    hears_of_modules = first == __gmon_start__;
+    gwi_look_up(&next.dlopen, RTLD_NEXT, "dlopen");
+    gwi_look_up(&next.dlerror, RTLD_NEXT, "dlerror");
+    gwi_look_up(&next.dladdr, RTLD_NEXT, "dladdr");
 }
 
 const char *gwi_preload_path(void) {
@@ -45,13 +59,13 @@ static const gwi_loader_events *load_watcher(void) {
     if (watcher)
         return watcher;
     const char *own = gwi_preload_path();
-    char path[PATH_MAX + sizeof WATCHER];
-    memcpy(mempcpy(path, own, strnlen(own, (size_t)(basename(own) - own) % PATH_MAX)), WATCHER,
-           sizeof WATCHER);
+    size_t folder = (size_t)(basename(own) - own);
+    char path[folder + sizeof WATCHER];
+    memcpy(mempcpy(path, own, folder), WATCHER, sizeof WATCHER);
     const gwi_loader_events *(*start)(void) = NULL;
     void *library = next.dlopen(path, RTLD_NOW);
     if (library)
-        find(&start, library, "gpuwhy_watch_libraries");
+        gwi_look_up(&start, library, "gpuwhy_watch_libraries");
     if (start)
         return watcher = start();
     next.dlerror();
@@ -61,7 +75,8 @@ static const gwi_loader_events *load_watcher(void) {
 typedef struct search {
     unsigned long long added, known; /* the loader's count of additions, now and the last time */
     size_t count, skipped;
-    bool has_watched;
+    uintptr_t caller;
+    bool has_caller, has_watched;
     struct dl_phdr_info *list;
 } search;
 
@@ -81,62 +96,97 @@ static int take_module(struct dl_phdr_info *module, size_t size, void *data) {
         return 0;
     }
     it->has_watched = it->has_watched || gwi_watched_file_at(basename(module->dlpi_name));
+    gwi_module own = gwi_module_of(module);
+    it->has_caller = it->has_caller || gwi_segment_at(&own, it->caller);
     if (it->list)
         *it->list++ = *module;
-    return 0;
+    return --it->count == 0;
 }
 
 /* New modules are the last in the loader's list. If some have gone again, a few older ones pass for
- * new, which does no harm. */
-static void look_at_new_modules(void) {
-    static unsigned long long known;
+ * new, which does no harm. Unless the caller is one of them, they are another thread's, which may
+ * still be relocating them. */
+static void look_at_new_modules(uintptr_t caller) {
+    static atomic_ullong known;
     search all = {.known = known};
-    if (!environ || dl_iterate_phdr(count_module, &all) != 0) /* libc has started, or not yet */
+    if ((!known && !__environ) ||
+        dl_iterate_phdr(count_module, &all) != 0) /* libc has not started */
         return;
     size_t count = all.added - known < all.count ? (size_t)(all.added - known) : all.count;
-    known = all.added;
-    search recent = {.skipped = all.count - count};
+    search recent = {.count = count, .skipped = all.count - count, .caller = caller}, kept = recent;
     dl_iterate_phdr(take_module, &recent);
+    if (!recent.has_caller)
+        return;
+    known = all.added;
+    find_next();
     if (!recent.has_watched)
         return;
     size_t size = count * sizeof(struct dl_phdr_info);
     void *list = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (list == MAP_FAILED)
         return;
-    dl_iterate_phdr(take_module, &(search){.skipped = all.count - count, .list = list});
+    kept.list = list;
+    dl_iterate_phdr(take_module, &kept);
     if (load_watcher())
-        watcher->were_loaded(list, count);
+        watcher->were_loaded(list, count - kept.count);
     munmap(list, size);
 }
 
 /* The start-up code of every shared library calls this, for gprof, if any module defines it. That
  * comes after all that one dlopen loads has been relocated, and before its constructors. A program
  * that is built for gprof has its own, and then only the libraries that it starts with are seen. */
-EXPORTED void __gmon_start__(void); /* NOLINT(bugprone-reserved-identifier,cert-dcl*) */
-__attribute__((constructor)) static void start(void) {
+void __gmon_start__(void) { /* NOLINT(bugprone-res*,cert-*) */
     int saved_errno = errno;
-    find_next();
-    look_at_new_modules();
+    look_at_new_modules((uintptr_t)__builtin_return_address(0));
     errno = saved_errno;
 }
 
-void __gmon_start__(void) { /* NOLINT(bugprone-reserved-identifier,cert-dcl*) */
+__attribute__((constructor)) static void start(void) {
     int saved_errno = errno;
-    look_at_new_modules();
+    look_at_new_modules((uintptr_t)start);
     errno = saved_errno;
+}
+
+static int rewrite_dladdr(struct dl_phdr_info *info, size_t size, void *unused) {
+    (void)size, (void)unused;
+    gwi_module module = gwi_module_of(info);
+    if (!gwi_segment_at(&module, (uintptr_t)next.dladdr))
+        return 0;
+    gwi_symbols symbols = gwi_symbols_of(&module);
+    bool can_write = gwi_protect_symbols(&module, PROT_WRITE);
+    for (ElfW(Sym) *it = symbols.list; can_write && it < symbols.list + symbols.count; it++) {
+        uintptr_t address = module.bias + it->st_value;
+        if (address == (uintptr_t)next.dladdr || address == (uintptr_t)next.dladdr1)
+            it->st_value =
+                (address == (uintptr_t)next.dladdr ? (uintptr_t)dladdr : (uintptr_t)dladdr1) -
+                module.bias;
+    }
+    gwi_protect_symbols(&module, 0);
+    return 1;
+}
+
+/* Only this library's dladdr knows the stubs. Python's ctypes and a deeply bound plug-in would find
+ * the C library's own, so for them its table of symbols has to lead here. */
+static void keep_dladdr_in_front(const char *name, int mode) {
+    static atomic_flag is_done = ATOMIC_FLAG_INIT;
+    if ((mode & RTLD_DEEPBIND || strstr(name, "libdl.so") || strstr(name, "libc.so")) &&
+        next.dladdr1 && !atomic_flag_test_and_set(&is_done))
+        dl_iterate_phdr(rewrite_dladdr, NULL);
 }
 
 __attribute__((noinline)) static void announce(const char *name, int mode, const void *caller) {
     int saved_errno = errno;
     find_next();
-    if (name && !(mode & RTLD_NOLOAD) && gwi_watched_file_at(basename(name)) && load_watcher())
+    keep_dladdr_in_front(name ? name : "", mode);
+    if (name && hears_of_modules && !(mode & RTLD_NOLOAD) && gwi_watched_file_at(basename(name)) &&
+        load_watcher())
         watcher->is_asked_for(name, mode, caller);
     errno = saved_errno;
 }
 
 /* The real one searches its caller's RUNPATH, so this must end in a jump, which the build sees to.
  */
-EXPORTED void *dlopen(const char *name, int mode) {
+GWI_EXPORTED void *dlopen(const char *name, int mode) {
     announce(name, mode, __builtin_return_address(0));
     return next.dlopen(name, mode);
 }
@@ -147,7 +197,7 @@ static bool names_a_watched_library(const char *message) {
     return message != NULL;
 }
 
-EXPORTED char *dlerror(void) {
+GWI_EXPORTED char *dlerror(void) {
     static char *first; /* loading the watcher frees the loader's own copy */
     find_next();
     char *message = next.dlerror();
@@ -163,7 +213,13 @@ EXPORTED char *dlerror(void) {
     return message;
 }
 
-EXPORTED int dladdr(const void *address, Dl_info *info) {
+GWI_EXPORTED int dladdr1(const void *address, Dl_info *info, void **more, int flags) {
     find_next();
-    return watcher ? watcher->describe(address, info, next.dladdr) : next.dladdr(address, info);
+    return watcher ? watcher->describe(address, info, more, flags, next.dladdr1)
+                   : next.dladdr1(address, info, more, flags);
+}
+
+GWI_EXPORTED int dladdr(const void *address, Dl_info *info) {
+    find_next();
+    return watcher ? dladdr1(address, info, NULL, 0) : next.dladdr(address, info);
 }

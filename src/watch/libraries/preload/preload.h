@@ -11,6 +11,22 @@
  */
 #define GWI_PRELOAD_FILE "libgpuwhy-preload.before-libasan.so"
 
+/* The processors that stubs.c has code for, each with its oldest version of symbols. */
+#if defined(__x86_64__) && defined(__LP64__)
+#define GWI_HAS_STUBS 1
+#define GWI_FIRST_GLIBC "GLIBC_2.2.5"
+#elif defined(__aarch64__) && defined(__LP64__)
+#define GWI_HAS_STUBS 1
+#define GWI_FIRST_GLIBC "GLIBC_2.17"
+#else
+#define GWI_HAS_STUBS 0
+#define GWI_FIRST_GLIBC ""
+#endif
+
+#define GWI_EXPORTED __attribute__((visibility("default")))
+
+typedef int gwi_describer(const void *address, Dl_info *info, void **more, int flags);
+
 typedef struct gwi_loader_events {
     /* These have just been relocated, and none has run its constructors. The loader's lock is held.
      */
@@ -23,14 +39,18 @@ typedef struct gwi_loader_events {
      * of <dlfcn.h> may be called, since that would free the message. */
     void (*was_refused)(const char *message, const void *caller);
 
-    /* Makes dladdr's answer for a stub that for its function. */
-    int (*describe)(const void *address, Dl_info *info, int (*real)(const void *, Dl_info *));
+    /* Answers as dladdr1 would if there were no stubs. */
+    int (*describe)(const void *address, Dl_info *info, void **more, int flags,
+                    gwi_describer *real);
 } gwi_loader_events;
 
 /* The watcher exports it. */
-__attribute__((visibility("default"))) const gwi_loader_events *gpuwhy_watch_libraries(void);
+GWI_EXPORTED const gwi_loader_events *gpuwhy_watch_libraries(void);
 
 /* The preloaded library's own path, as LD_PRELOAD has it. */
 const char *gwi_preload_path(void);
+
+/* As the C library's dlsym. The result goes into the pointer to a function at `pointer`. */
+void gwi_look_up(void *pointer, void *library, const char *name);
 
 #endif
