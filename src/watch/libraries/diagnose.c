@@ -150,16 +150,24 @@ static bool report_runtime_failure(gwi_cuda_thread *thread, const gwi_library_ca
     return true;
 }
 
+/* cuDNN 8 has other numbers for the same statuses. */
+static const gw_entry *entry_of(gw_api api, int32_t code) {
+    const gw_entry *entry = gw_entry_by_code(api, code), *it;
+    for (size_t i = 0; !entry && (it = gw_entry_at(i)); i++)
+        entry = it->api == api && it->old_code == code ? it : NULL;
+    return entry;
+}
+
 bool gwi_report_library_failure(gwi_cuda_thread *thread, const gwi_library_call *call,
                                 int32_t code) {
     const gwi_stub *stub = gwi_stub_of(call);
     gw_api api = stub->function->api;
     if (gwi_is_driver_or_runtime(api))
         return api != GW_API_CUDA && report_runtime_failure(thread, call, code);
-    const gw_entry *entry = gw_entry_by_code(api, code);
+    const gw_entry *entry = entry_of(api, code);
     if (entry && !entry->failure)
         return true;
-    gw_status status = gw_make(api, code);
+    gw_status status = gw_make(api, entry ? entry->code : code);
     gwi_severity severity = gwi_is_library_probe(status, call) ? GWI_PROBE : GWI_ERROR;
     bool is_mistake = gwi_explain_by_demands(status, call) || gwi_explain_matrices(status, call) ||
                       gwi_explain_generator(status, call) || gwi_explain_compiler(status, call);
@@ -169,6 +177,9 @@ bool gwi_report_library_failure(gwi_cuda_thread *thread, const gwi_library_call 
     else if (!is_mistake && may_come_from_below(status) && has_failed_inside(thread))
         status = explain_by_inner(thread, status, &severity);
     gwi_add_own_words(status, call, thread->last_message, sizeof thread->last_message);
+    if (status.code != code)
+        gwi_add_why(status, "the program got %" PRId32 ", this status's number before %s", code,
+                    gwi_api(api)->renumbered_in);
     if (gw_failed(start))
         report_failed_start(status, stub);
     else

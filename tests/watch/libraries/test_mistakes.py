@@ -7,7 +7,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from watched import Watched
+from watched import PROGRAMS, Watched
 
 DRIVER, HIP, NVRTC = (Path(os.environ[name]) for name in ("DRIVER", "HIP", "NVRTC"))
 WITH_DRIVER = {"LD_LIBRARY_PATH": str(DRIVER.parent)}
@@ -47,6 +47,7 @@ ON_THE_HOST = {
     "null_comm": ("null-handle", r"NCCL says: AllReduce : comm"),
     "null_version": ("null-result", r"^`runtimeVersion` is NULL"),
     "increment": ("zero-step", r"^`incx` is 0"),
+    "fft_rank": ("fft-rank", r"^`rank` is 4, and must be at most 3"),
     "group": (None, r"^NCCL says: .*not in a group.*\npair each"),
 }
 WITH_A_CONTEXT = {
@@ -125,6 +126,26 @@ class OwnWords(Explaining):
         earlier, later = Watched("on_the_host", "after_group").records
         self.assertIn("not in a group", earlier["why"])
         self.assertNotIn("not in a group", str(later))
+
+    def refuse_after_a_search(self):
+        script = f"""if True:
+            import ctypes
+            cudnn, out = ctypes.CDLL("{PROGRAMS}/doubles/libcudnn.so"), (ctypes.c_char * 99)()
+            cudnn.cudnnBackendFinalize(out)
+            cudnn.cudnnSetConvolutionGroupCount(out, 0)
+            cudnn.cudnnGetLastErrorString(out, 99)
+            print(out.value.decode())"""
+        return Watched(sys.executable, "-c", script)
+
+    def test_the_message_of_a_search_that_succeeded_is_only_the_programs(self):
+        done = self.refuse_after_a_search()
+        self.assertEqual(done.done.stdout, "an engine was passed over\n")
+        self.assertNotIn("passed over", str(done.only_record()))
+
+    def test_a_number_of_cudnn_8_gets_its_name(self):
+        record = self.refuse_after_a_search().only_record()
+        self.assertEqual(record["name"], "CUDNN_STATUS_BAD_PARAM")
+        self.assertIn("the program got 3", record["why"])
 
 
 @unittest.skipIf(has_a_driver(), "this machine has NVIDIA's driver")

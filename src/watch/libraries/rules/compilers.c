@@ -8,6 +8,7 @@
 #include "vendor/build_log.h"
 #include "watch/libraries/attach.h"
 #include "watch/libraries/rules/rules.h"
+#include "watch/modules.h"
 #include "watch/peek.h"
 
 #include <stdio.h>
@@ -76,18 +77,17 @@ static void explain_source(gw_status failure, const char *given, const char *log
     if (has_place)
         gwi_copy_slice(found.file, name, sizeof name);
     if (has_place && found.quote.length > 2) {
-        gwi_text source = gwi_text_in(text, sizeof text);
+        gwi_text quoted = gwi_text_in(text, sizeof text);
         if (found.line > 1)
-            gwi_putf(&source, "#line %" PRIu64 "\n", found.line);
-        gwi_put_bytes(&source, found.quote.start + 2, found.quote.length - 2);
-        gwi_finish(&source);
+            gwi_putf(&quoted, "#line %" PRIu64 "\n", found.line);
+        gwi_put_bytes(&quoted, found.quote.start + 2, found.quote.length - 2);
+        gwi_finish(&quoted);
     }
-    gwi_explain_build(failure, &(gwi_source){name, text, .is_watched = true}, given, log);
-    if (!has_place)
-        gw_set_fact(failure, "source", NULL);
+    gwi_source source = {first && !has_place ? NULL : name, text, .is_watched = true};
+    gwi_explain_build(failure, &source, given, log);
 }
 
-static char *explain_nvrtc(gw_status failure, const gwi_library_call *call) {
+static void explain_nvrtc(gw_status failure, const gwi_library_call *call) {
     gwi_nvrtc nvrtc;
     options given;
     char *log =
@@ -95,7 +95,7 @@ static char *explain_nvrtc(gw_status failure, const gwi_library_call *call) {
             ? gwi_nvrtc_log(&nvrtc, gwi_pointer_of(call, 0))
             : NULL;
     if (!log)
-        return NULL;
+        return;
     read_options(call, &given);
     explain_source(failure, given.all, log);
     if (gwi_rule_fits(GWI_RULE_NVRTC_BUILTINS, failure) && strstr(log, "libnvrtc-builtins")) {
@@ -109,7 +109,7 @@ static char *explain_nvrtc(gw_status failure, const gwi_library_call *call) {
             list_architectures(failure, call, &nvrtc);
         }
     }
-    return log;
+    free(log);
 }
 
 static void explain_link(gw_status failure, const char *log) {
@@ -135,7 +135,7 @@ static void explain_link(gw_status failure, const char *log) {
 }
 
 /* A failed nvJitLinkCreate gives a handle too, which has the log. */
-static char *explain_nvjitlink(gw_status failure, const gwi_library_call *call) {
+static void explain_nvjitlink(gw_status failure, const gwi_library_call *call) {
     gwi_nvjitlink linker;
     options given = {"", ""};
     void *handle = gwi_pointer_of(call, 0), *word;
@@ -157,7 +157,7 @@ static char *explain_nvjitlink(gw_status failure, const gwi_library_call *call) 
                     "no option names an architecture");
     else if (gwi_rule_fits(GWI_RULE_COMPILER_ARCHITECTURE, failure) && *given.architecture)
         blame_architecture(failure, given.architecture);
-    return log;
+    free(log);
 }
 
 bool gwi_explain_compiler(gw_status failure, const gwi_library_call *call) {
@@ -165,8 +165,10 @@ bool gwi_explain_compiler(gw_status failure, const gwi_library_call *call) {
     bool links = gwi_calls(call, GWI_PATTERNS("nvJitLinkCreate", "nvJitLinkAdd*", "*LinkComplete"));
     if ((!compiles && !links) || gwi_never_compiled(failure))
         return false;
-    free(compiles ? explain_nvrtc(failure, call) : explain_nvjitlink(failure, call));
-    if (!gwi_has_rule(failure, GWI_RULE_BUILD_ERROR)) /* another copy may be what is wanted */
-        gw_set_fact(failure, "library", gwi_path_of_attached((gw_api)failure.api));
+    (compiles ? explain_nvrtc : explain_nvjitlink)(failure, call);
+    gwi_module module; /* another copy may be what is wanted */
+    if (!gwi_has_rule(failure, GWI_RULE_BUILD_ERROR) &&
+        gwi_module_at(gwi_stub_of(call)->real, &module))
+        gw_set_fact(failure, "library", module.name);
     return gw_get(failure, GW_FIELD_RULE, NULL, 0) > 0;
 }

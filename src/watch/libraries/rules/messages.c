@@ -28,6 +28,8 @@ void gwi_set_message_aside(const gwi_library_call *call, char *unread, size_t ca
 /* NCCL's message may be a warning from a call that succeeded, or be another thread's. It is given
  * as the reason only if it names this function, or is of a kind that leads to this status. */
 static bool take_as_reason(gw_status failure, const char *message, const char *function) {
+    static const char interface[] =
+        "unset NCCL_SOCKET_IFNAME, or set it to an interface that `ip addr` lists on every node";
     static const struct {
         int32_t code;
         const char *words, *fix; /* where the words tell more than the status does */
@@ -39,6 +41,8 @@ static bool take_as_reason(gw_status failure, const char *message, const char *f
         {GWI_ncclInvalidUsage, "Duplicate GPU detected*",
          "give each rank its own GPU with `cudaSetDevice` before `ncclCommInitRank`, and start no "
          "more ranks on a node than it has GPUs"},
+        {GWI_ncclInvalidUsage, "*no socket interface found*", interface},
+        {GWI_ncclInternalError, "*no socket interface found*", interface},
         {GWI_ncclSystemError, "Error while * shared memory segment*", NULL},
         {GWI_ncclRemoteError, "*Connection closed by remote peer*", NULL},
     };
@@ -102,13 +106,17 @@ static void add_arguments(gw_status failure, const gwi_library_call *call) {
     }
     if (gwi_finish(&text) > 0)
         gwi_add_why(failure, "the call had %s", list);
+    else if (gw_get(failure, GW_FIELD_WHY, NULL, 0) == 0)
+        gwi_add_why(failure, "the reason is unknown: no argument is NULL");
 }
 
 void gwi_add_own_words(gw_status failure, const gwi_library_call *call, char *unread,
                        size_t capacity) {
     bool has_words = failure.api == GW_API_NCCL && add_nccl_message(failure, call);
     if (failure.api == GW_API_CUDNN && take_cudnn_message(call, unread, capacity)) {
-        gwi_add_why(failure, "cuDNN says: %s", unread);
+        gwi_add_why(failure, "cuDNN says: %.*s", (int)strcspn(unread, "\n"), unread);
+        if (strchr(unread, '\n'))
+            gwi_attach_last_error(failure, "cuDNN's whole message", unread);
         has_words = true;
     }
     if (gw_get(failure, GW_FIELD_RULE, NULL, 0) > 0)

@@ -12,7 +12,7 @@ if(NOT lacking AND NOT GPUWHY_SANITIZE)
   add_executable(with_a_context_on_gpu EXCLUDE_FROM_ALL with_a_context.c)
   target_link_libraries(with_a_context_on_gpu PRIVATE -Wl,--as-needed ${libraries} ${cublaslt})
   add_executable(with_a_context_on_doubles with_a_context.c)
-  foreach(name cublas cublasLt cusolver cufft nccl)
+  foreach(name cublas cublasLt cusolver cufft cudnn nccl)
     add_library(${name}_double SHARED library_double.c)
     set_target_properties(${name}_double PROPERTIES OUTPUT_NAME ${name} SOVERSION 0
                           LIBRARY_OUTPUT_DIRECTORY doubles)

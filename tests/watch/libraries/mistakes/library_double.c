@@ -123,7 +123,9 @@ cusolverStatus_t cusolverDnSpotrf(cusolverDnHandle_t h, cublasFillMode_t fill, i
 #elif defined(DOUBLE_OF_cufft)
 cufftResult cufftPlanMany(cufftHandle *plan, int rank, int *n, int *in, int in_step, int in_apart,
                           int *out, int out_step, int out_apart, cufftType type, int batch) {
-    bool is_right = rank >= 1 && rank <= 3 && batch >= 1;
+    if (rank < 1 || rank > 3)
+        return CUFFT_INVALID_VALUE;
+    bool is_right = batch >= 1;
     for (int i = 0; is_right && i < rank; i++)
         is_right = n[i] >= 1;
     return is_right ? CUFFT_SUCCESS : CUFFT_INVALID_SIZE;
@@ -131,6 +133,24 @@ cufftResult cufftPlanMany(cufftHandle *plan, int rank, int *n, int *in, int in_s
 
 cufftResult cufftPlan1d(cufftHandle *plan, int nx, cufftType type, int batch) {
     return cufftPlanMany(plan, 1, &nx, NULL, 1, 0, NULL, 1, 0, type, batch);
+}
+
+#elif defined(DOUBLE_OF_cudnn)
+/* A search that succeeds leaves a message. A refusal leaves none, and has cuDNN 8's number. */
+static const char *message = "";
+
+int cudnnBackendFinalize(void *descriptor) {
+    message = "an engine was passed over";
+    return 0;
+}
+
+int cudnnSetConvolutionGroupCount(void *descriptor, int count) {
+    return count > 0 ? 0 : 3;
+}
+
+void cudnnGetLastErrorString(char *out, size_t capacity) {
+    strncpy(out, message, capacity);
+    message = "";
 }
 
 #elif defined(DOUBLE_OF_nccl)

@@ -104,6 +104,7 @@ static int in_cusparse(const char *wanted) {
 }
 
 static int in_others(const char *wanted) {
+    size_t size;
     CASE("null_cublas") MISTAKE(cublasSetStream(NULL, NULL));
     CASE("null_layout") MISTAKE(cublasLtMatrixLayoutSetAttribute(NULL, 1, places, sizeof(int)));
     CASE("null_cusolver") MISTAKE(cusolverDnSetStream(NULL, NULL));
@@ -111,6 +112,8 @@ static int in_others(const char *wanted) {
     CASE("null_comm") MISTAKE(ncclAllReduce(numbers, numbers, 1, ncclFloat, ncclSum, NULL, NULL));
     CASE("null_version") MISTAKE(cudaRuntimeGetVersion(NULL));
     CASE("increment") MISTAKE(cublasSetVector(4, sizeof(float), numbers, 0, numbers, 1));
+    CASE("fft_rank")
+    MISTAKE(cufftMakePlanMany(0, 4, places, 0, 1, 0, 0, 1, 0, CUFFT_C2C, 1, &size));
     CASE("group") MISTAKE(ncclGroupEnd());
     CASE("after_group") {
         ncclGroupEnd();
