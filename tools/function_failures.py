@@ -20,7 +20,7 @@ def fail(complaint: str) -> CatalogError:
 class FunctionFailures:
     def __init__(self, entries: list[Entry], rules: list[Rule]) -> None:
         self.tables = read_toml(FOLDER / "failures.toml")
-        self.statuses = [name for it in entries for name in (it.name, *it.aliases)]
+        self.statuses = [it.name for it in entries]
         self.rules = {rule.name: rule.identifier for rule in rules}
         self.parameters = {
             plain_name(symbol): {it.partition("/")[0] for it in parameters.split()}
@@ -29,7 +29,7 @@ class FunctionFailures:
 
     def patterns(self, patterns: list[str], parameters: list[str]) -> str:
         """Each must fit a function, and one of those must have each parameter."""
-        known = set()
+        known: set[str] = set()
         for pattern in patterns:
             names = fnmatch.filter(self.parameters, pattern)
             if not names:
@@ -51,9 +51,9 @@ class FunctionFailures:
         texts = {key: str(row[key]) for key in (*BOUNDS, "each") if key in row}
         named = [*row["parameters"], *" ".join(texts.values()).split()]
         fields = [
-            self.rules[row["rule"]],
             self.patterns(row["functions"], named),
             c_list(tuple(row["parameters"])),
+            f".rule = {self.rules[row['rule']]}",
             *(f".{key} = {c_string(text)}" for key, text in texts.items()),
             *([f".null = '{row['null']}'"] if "null" in row else []),
             f".zero = {int(row.get('zero', True))}",

@@ -6,7 +6,6 @@ import subprocess
 from installing import FOLDER, from_pip
 from stack import Stack
 
-
 SOURCE = """
 SOURCE = '''extern "C" __global__ void scale(float *x) {
     x[0] *= factor;

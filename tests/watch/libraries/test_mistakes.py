@@ -68,7 +68,7 @@ WITH_A_CONTEXT = {
     "fft_rank": ("fft-rank", r"^`rank` is 4"),
     "rank": ("rank-out-of-range", r"^`rank` is 2, and must be below 2"),
 }
-STARTS = "cublas cublaslt copy cudnn cufft curand cusolver cusparse nccl".split()
+STARTS = ["cublas", "cublaslt", "copy", "cudnn", "cufft", "curand", "cusolver", "cusparse", "nccl"]
 
 SCALE = "__global__ void scale(float *x) {\n    x[0] *= factor;\n}"
 PTX = """.version {version}

@@ -17,9 +17,9 @@ enum {
 };
 
 typedef struct demand {
-    gwi_rule_id rule;
     const char *const *functions, *const *parameters;
     const char *least, *most, *below, *each;
+    gwi_rule_id rule;
     char null;
     bool zero, wide;
 } demand;
@@ -69,8 +69,8 @@ static bool breaks_bound(gw_status failure, const gwi_library_call *call, const 
 
 static bool element_breaks(gw_status failure, const gwi_library_call *call, const demand *it,
                            const char *name, uintptr_t array) {
-    int64_t count, wide;
-    int32_t narrow;
+    int64_t count, wide = 0;
+    int32_t narrow = 0;
     if (!value_of(call, it->each, &count) || count > MOST_DIMENSIONS)
         return false;
     size_t size = it->wide ? sizeof wide : sizeof narrow;
