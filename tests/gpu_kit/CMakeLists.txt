@@ -4,13 +4,13 @@ if(GPUWHY_SANITIZE OR NOT GPUWHY_CUDA)
 endif()
 
 find_program(PATCHELF patchelf)
-set(needs PATCHELF mistakes_on_gpu)
+set(needs PATCHELF mistakes_on_gpu with_a_context_on_gpu)
 set(kit ${PROJECT_BINARY_DIR}/gpu-kit)
 
 find_lacking(${needs})
 if(lacking)
   add_custom_target(gpu_kit VERBATIM
-                    COMMAND sh -c "echo 'The kit needs patchelf and CUDA 13 with CUPTI.' && exit 1")
+                    COMMAND sh -c "echo 'The kit needs patchelf, and CUDA 13 with all its libraries.' && exit 1")
 else()
   nvcc(runtime programs/runtime.cu -g -O2)
   add_custom_command(OUTPUT fatbins/too_new_ptx.fatbin DEPENDS build_fatbins.sh programs/adds.cu VERBATIM
@@ -20,7 +20,7 @@ else()
   set(in_bin gpuwhy_command test_device_behaviour test_device_cuda_native test_device_cuda_fault
       test_move_errors test_move_devices test_move_over_4_gib)
   set(in_lib gpuwhy_watch gpuwhy_preload gpuwhy_witness)
-  set(targets ${in_bin} ${in_lib} mistakes_on_gpu mistakes_shared)
+  set(targets ${in_bin} ${in_lib} mistakes_on_gpu mistakes_shared with_a_context_on_gpu)
   foreach(name adds_old adds_partly adds_ptx)
     list(APPEND targets ${name}_on_gpu)
     list(APPEND copy_adds COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:${name}_on_gpu>
@@ -43,6 +43,7 @@ else()
               bin/${bin_to_lib}/gpuwhy ${in_lib}
               $<TARGET_FILE_DIR:gpuwhy_preload>/libgpuwhy-preload.before-libasan.so
               programs ${programs} $<TARGET_FILE:mistakes_on_gpu> $<TARGET_FILE:mistakes_shared>
+              $<TARGET_FILE:with_a_context_on_gpu>
       COMMAND ${CMAKE_COMMAND} -E copy_directory fatbins ${kit}/fatbins
       ${copy_adds}
       COMMAND ${CMAKE_COMMAND} -E rename ${kit}/programs/mistakes_on_gpu ${kit}/programs/mistakes

@@ -53,6 +53,16 @@ MISTAKES = compiled("mistakes")
 SHARED = dataclasses.replace(
     MISTAKES, name="shared", command=[KIT / "programs/mistakes_shared"], variables=library_path()
 )
+LIBRARIES = Subject(
+    "libraries",
+    [KIT / "programs/with_a_context_on_gpu"],
+    "with_a_context.c",
+    "stubs",
+    60,
+    library_path(),
+    canary="row_major",
+    cupti_rule="leading-dimension",
+)
 SUBJECTS = [PYTORCH, RUNTIME, CUPY, JAX, MISTAKES]
 
 OUT_OF_MEMORY = {"code": "^2$"}
@@ -145,6 +155,26 @@ def of_mistakes(source, subject=MISTAKES):
     return [*cases, explained(subject, source, "fault", sync=True, rule="kernel-fault")]
 
 
+def of_libraries():
+    cases = {
+        "leading-dimension": "row_major turned gemv syrk trsm batched layout getrf potrf",
+        "negative-size": "negative",
+        "foreign-constant": "letter",
+        "zero-step": "increment",
+        "empty-dimension": "fft_batch fft_size",
+        "fft-rank": "fft_rank",
+        "rank-out-of-range": "rank",
+    }
+    return [
+        *(silent(LIBRARIES, "stubs", case) for case in ("correct", "search")),
+        *(
+            explained(LIBRARIES, "stubs", case, rule=f"^{rule}$")
+            for rule, names in cases.items()
+            for case in names.split()
+        ),
+    ]
+
+
 def plain(name, device, seconds, check, *arguments, alone=False):
     return Case(name, lambda trial: check(trial, *arguments), seconds, device, alone)
 
@@ -206,6 +236,7 @@ def all_cases(devices, effort):
         silent(PYTORCH, "stubs", "profiler"),
         *of_mistakes("stubs", SHARED),
         plain("shared.injection", FIRST_GPU, 60, watching.shared_calls_can_fail, SHARED),
+        *of_libraries(),
         *of_runtime("cupti"),
         *of_cupy("stubs"),
         *of_jax("stubs"),

@@ -146,6 +146,11 @@ class ThroughStubs(Kit):
         self.assertEqual(verdicts["shared.injection"], "passed")
         self.assertEqual(verdicts["shared.fault_with_sync.stubs"], "passed")
 
+    def test_each_case_of_the_libraries_passes_on_their_double(self):
+        on_doubles = PROGRAMS / "../libraries/mistakes/with_a_context_on_doubles"
+        shutil.copy(on_doubles, self.kit / "programs/with_a_context_on_gpu")
+        self.assertEqual(self.run_kit(0, "libraries.*")["libraries.trsm.stubs"], "passed")
+
 
 class Predictions(Kit):
     def setUp(self):

@@ -21,8 +21,6 @@ static gw_status explain_no_driver(gw_status failure) {
 /* `code` is cuInit's. */
 static gw_status explain_start(gw_api api, int32_t own, int32_t code) {
     gwi_cuda_setup setup = gwi_cuda_setup_here();
-    if (!*setup.driver_path && gwi_path_of_attached(GW_API_CUDA))
-        setup.driver_path = gwi_path_of_attached(GW_API_CUDA);
     gw_status status = gwi_explain_cuda_start(gw_make(GW_API_CUDA, code), &setup);
     if (api == GW_API_CUDART)
         return gwi_recode(status, api, own);
