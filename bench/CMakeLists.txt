@@ -13,6 +13,15 @@ if(TARGET vendor::opencl)
   target_link_libraries(launch_cost PRIVATE gpuwhy::gpuwhy vendor::opencl)
 endif()
 
+# libraries.py
+if(TARGET vendor::curand)
+  set(stand_in ${PROJECT_SOURCE_DIR}/tests/watch/libraries/harmless)
+  add_library(cublas_stand_in SHARED ${stand_in}/stand_in.c)
+  target_include_directories(cublas_stand_in PUBLIC ${stand_in})
+  add_executable(library_cost library_cost.c)
+  target_link_libraries(library_cost PRIVATE cublas_stand_in vendor::curand)
+endif()
+
 # move_devices.py
 add_subdirectory(devices)
 

@@ -25,6 +25,7 @@ INTEGERS |= {"unsigned long long": "z", "float": "f", "double": "d", "int": "i"}
 POINTER, STRUCT = 5, 12  # from __builtin_classify_type
 # NULL is a good value of these.
 NO_HANDLES = re.compile(r"[Ss]tream|Callback|Fn|Func$|Ptr|ptr")
+SKIPPED = 77  # for CTest
 Type = dict[str, str]
 
 
@@ -101,21 +102,29 @@ def reconcile(listed: str, declared: str) -> str:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--include", action="append", type=Path, default=[], metavar="DIR")
-    named = parser.parse_args().include
+    parser.add_argument("--check", action="store_true", help="only fail if a list would change")
+    arguments = parser.parse_args()
+    named, checked, stale = arguments.include, [], []
     folders = [*named, *usual_folders(INCLUDE_FOLDERS)]
     for api in WATCHED:
         if not any((it / api.declared_in[0]).exists() for it in named or folders):
             print(f"{api.name}: {api.declared_in[0]} was not found")
             continue
         listed = read_list(api.name)
-        before = len(listed)
+        before = dict(listed)
         for variant in VARIANTS:
             options = [f"-I{it}" for it in folders] + variant
             for name, parameters in declared_functions(api, options).items():
                 listed[name] = reconcile(listed.get(name, parameters), parameters)
-        write_list(api.name, listed)
-        print(f"{api.name}: {len(listed) - before} new, {len(listed)} in all")
-    return 0
+        checked.append(api.name)
+        if not arguments.check:
+            write_list(api.name, listed)
+        else:
+            stale += [name for name in listed if listed[name] != before.get(name)]
+        print(f"{api.name}: {len(listed) - len(before)} new, {len(listed)} in all")
+    if stale:
+        print(f"Run ./dev new-functions, which adds or changes: {' '.join(stale)}")
+    return 1 if stale else SKIPPED if arguments.check and not checked else 0
 
 
 if __name__ == "__main__":

@@ -12,6 +12,9 @@ command_test(catalog.extending PLAIN NEEDS vendor::opencl POCL_ICD GPUWHY_OPENCL
              COMMAND Python3::Interpreter ${here}/test_extending.py
              ENV CMAKE=${CMAKE_COMMAND} CC=${CMAKE_C_COMPILER} OCL_ICD_VENDORS=${POCL_ICD})
 command_test(catalog.new_codes PLAIN COMMAND Python3::Interpreter ${here}/test_new_codes.py)
+find_program(CLANG clang)
+command_test(catalog.functions_are_current PLAIN NEEDS CLANG
+             COMMAND Python3::Interpreter ${tools}/new_functions.py --check)
 
 # holds_installed(API VENDOR [FLAG...]): the API's headers and libraries have no code that the
 # catalogue lacks.

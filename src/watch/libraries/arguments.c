@@ -27,7 +27,7 @@ static const uint64_t *place(gwi_argument *it, size_t size) {
         return !call ? NULL : is_real ? call->vectors[first] : &call->words[first];
     }
     *used = IS_ARM ? all : first; /* on x86-64 a later, smaller one may still get a register */
-    it->stack_words += words + (it->kind == 'C' && it->stack_words % 2); /* it is aligned */
+    it->stack_words += words + (!IS_ARM && it->kind == 'C' && it->stack_words % 2); /* aligned */
     return call ? call->stack + it->stack_words - words : NULL;
 }
 

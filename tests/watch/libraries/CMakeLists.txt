@@ -18,8 +18,9 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|aarch64)$")
   if(TARGET vendor::curand)
     set(curand CURAND=${VENDOR_curand_LIBRARY} CURAND_INCLUDE=${VENDOR_curand_INCLUDE})
   endif()
+  # CMake would start the target Python3::Interpreter under the emulator too.
   command_test(watch.libraries.harmless PLAIN
-               COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/test_harmless.py
+               COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/test_harmless.py
                ENV CC=${CMAKE_C_COMPILER} CXX=${CMAKE_CXX_COMPILER} EMULATOR=${emulator} ${curand}
                    PRELOAD=$<TARGET_FILE_DIR:gpuwhy_preload>/libgpuwhy-preload.before-libasan.so)
 endif()

@@ -50,14 +50,15 @@ def linked(source, *flags, **options):
 
 def run(command, variables):
     if EMULATOR:
-        command = [*EMULATOR, *(f"-E{key}={it}" for key, it in variables.items()), *command]
+        settings = [word for key, it in variables.items() for word in ("-E", f"{key}={it}")]
+        command = [*EMULATOR, *settings, *command]
     environment = os.environ | ({} if EMULATOR else variables)
     return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=60)
 
 
 def watch(command, variables):
     if not EMULATOR:
-        return run([*WATCH, "env", *map("{0[0]}={0[1]}".format, variables.items()), *command], {})
+        return run([*WATCH, "env", *(f"{key}={it}" for key, it in variables.items()), *command], {})
     others = variables.get("LD_PRELOAD", "")
     return run(command, variables | {"LD_PRELOAD": f"{others}:{PRELOAD}"})
 

@@ -47,6 +47,8 @@ static void find_next(void) {
     gwi_look_up(&next.dlopen, RTLD_NEXT, "dlopen");
     gwi_look_up(&next.dlerror, RTLD_NEXT, "dlerror");
     gwi_look_up(&next.dladdr, RTLD_NEXT, "dladdr");
+    if (!next.dladdr1) /* musl has none */
+        next.dlerror();
 }
 
 const char *gwi_preload_path(void) {

@@ -142,17 +142,17 @@ static void forks(void) {
     pthread_join(thread, NULL);
 }
 
-static int run_true(void) {
+static int try_to_start(void) {
     if (vfork() == 0) {
-        execvp("true", (char *[]){"true", NULL});
-        _exit(1);
+        execvp("/", (char *[]){"a folder", NULL});
+        _exit(0);
     }
     await_child();
     return 0;
 }
 
 static void vforks(void) {
-    LAUNCH(run_true);
+    LAUNCH(try_to_start);
     fail();
 }
 
