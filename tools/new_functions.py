@@ -18,7 +18,10 @@ from functions import WATCHED, read_list, write_list
 from new_codes import INCLUDE_FOLDERS, usual_folders
 
 # A program that is compiled with the second calls other symbols, such as cudaMemcpy_ptds.
-VARIANTS = ([], ["-DCUDA_API_PER_THREAD_DEFAULT_STREAM", "-DHIP_API_PER_THREAD_DEFAULT_STREAM"])
+VARIANTS: tuple[list[str], ...] = (
+    [],
+    ["-DCUDA_API_PER_THREAD_DEFAULT_STREAM", "-DHIP_API_PER_THREAD_DEFAULT_STREAM"],
+)
 STRUCTS = {"dim3": "D", "float2": "c", "double2": "C"}
 INTEGERS = {"unsigned int": "u", "long": "l", "long long": "l", "unsigned long": "z"}
 INTEGERS |= {"unsigned long long": "z", "float": "f", "double": "d", "int": "i"}

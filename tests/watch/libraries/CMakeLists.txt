@@ -6,11 +6,13 @@ add_subdirectory(mistakes)
 # What must pass through the hook unchanged.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|aarch64)$")
   set(hook ${PROJECT_SOURCE_DIR}/src/watch/libraries)
-  add_custom_command(OUTPUT signatures.inc DEPENDS signatures.py ${hook}/parameters.inc VERBATIM
-                     COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/signatures.py
-                             signatures.inc)
+  # It is written now, since the linter needs it too.
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS signatures.py ${hook}/parameters.inc)
+  execute_process(COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/signatures.py
+                  OUTPUT_VARIABLE signatures COMMAND_ERROR_IS_FATAL ANY)
+  file(CONFIGURE OUTPUT signatures.inc CONTENT "${signatures}")
   unit_test(watch.libraries.arguments ONE_THREAD
-            SOURCES test_arguments.c signatures.inc ${hook}/arguments.c ${hook}/stubs.c)
+            SOURCES test_arguments.c ${hook}/arguments.c ${hook}/stubs.c)
   set_source_files_properties(test_arguments.c PROPERTIES COMPILE_OPTIONS "-O0;-g0;-fno-sanitize=all"
                               INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
 

@@ -1,4 +1,4 @@
-"""Writes a function and a call of it for each list of parameters, for test_arguments.c."""
+"""Prints a function and a call of it for each list of parameters, for test_arguments.c."""
 
 import re
 import sys
@@ -24,12 +24,10 @@ def function(number: int, kinds: tuple[str, ...]) -> str:
     kept = "".join(f"KEEP(a{n});" for n in range(len(kinds)))
     values = ", ".join(f"VALUE({it}, {n})" for n, it in enumerate(names))
     text = " ".join(f"/{it}" for it in kinds)
-    return f'SIGNATURE({number}, "{text}", ({parameters}), {kept}, ({values}))\n'
+    return f'SIGNATURE({number}, "{text}", ({parameters}), {kept}, ({values}))'
 
 
 listed = {tuple(re.findall(r"/(\w+)", re.sub(r"/[hs]", "/p", it))) for it in parameter_lists()}
 every = sorted(listed | set(map(tuple, CROWDED)))
 sizes = sorted({kind for kinds in every for kind in kinds if kind.isdigit()})
-Path(sys.argv[1]).write_text(
-    "".join(f"LARGE({it})\n" for it in sizes) + "".join(map(function, range(len(every)), every))
-)
+print(*(f"LARGE({it})" for it in sizes), *map(function, range(len(every)), every), sep="\n")

@@ -35,28 +35,30 @@ static received sent, got;
 static gwi_argument seen[MOST_PARAMETERS];
 static const char *parameters;
 
-#define VALUE(type, index) (*(type *)(void *)sent.bytes[index])
+#define VALUE(type, index) (*(__typeof__(type) *)(void *)sent.bytes[index])
 #define KEEP(parameter) memcpy(got.bytes[got.count++], &(parameter), sizeof(parameter))
 
 #define LARGE(count)                                                                               \
     typedef struct {                                                                               \
         uint64_t words[count];                                                                     \
     } large##count;
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define SIGNATURE(number, text, list, kept, values)                                                \
     static int function##number list {                                                             \
         kept return number;                                                                        \
     }                                                                                              \
-    static int call##number(uintptr_t address) {                                                   \
+    static int call##number(void (*address)(void)) {                                               \
         return ((__typeof__(function##number) *)address)values;                                    \
     }
-#include "signatures.inc" /* NOLINT */
+/* NOLINTEND(bugprone-macro-parentheses) */
+#include "signatures.inc"
 #undef LARGE
 #undef SIGNATURE
 
 static const struct {
     const char *text;
     void (*function)(void);
-    int (*call)(uintptr_t address);
+    int (*call)(void (*address)(void));
 } signatures[] = {
 #define LARGE(count)
 #define SIGNATURE(number, text, ...) {text, (void (*)(void))function##number, call##number},
@@ -104,11 +106,12 @@ TEST(each_argument_is_passed_on_and_read) {
         stub->real = (uintptr_t)signatures[i].function;
         stub->stack_words = (uint8_t)stack_words_of((gwi_argument){.rest = parameters});
         memset(&got, 0, sizeof got);
-        signatures[i].call(stub->real);
+        signatures[i].call(signatures[i].function);
         directly = got;
         memset(&got, 0, sizeof got);
-        assert_int_equal(signatures[i].call(gwi_address_of_stub(stub)), i);
-        if (memcmp(&got, &directly, sizeof got) != 0)
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+        assert_int_equal(signatures[i].call((void (*)(void))gwi_address_of_stub(stub)), i);
+        if (memcmp(got.bytes, directly.bytes, sizeof got.bytes) != 0)
             fail_msg("an argument was changed: %s", parameters);
         for (size_t index = 0; index < got.count; index++) {
             if (!was_read(index))

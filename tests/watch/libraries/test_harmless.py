@@ -96,6 +96,11 @@ class Linking(Harmless):
         flags = "-Wl,--hash-style=sysv,-z,noseparate-code,-Bsymbolic"
         self.check(ONE, build("loads.c"), "by_name", stand_in(flags, name="libcublas-1f2e.so.13"))
 
+    def test_a_file_that_was_rewritten_as_for_a_wheel(self):
+        copy = stand_in(name="libcublas-5a6b7c8d.so.13")
+        subprocess.run([self.need("patchelf"), "--set-soname", copy.name, copy], check=True)
+        self.check(EACH_WAY, build("linked.c", copy, f"-Wl,-rpath,{copy.parent}"))
+
     def test_a_library_of_another_name_is_left_alone(self):
         self.check(set(), build("loads.c"), "by_name", stand_in(name="libcublasish.so"))
 

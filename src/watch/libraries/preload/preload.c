@@ -15,7 +15,7 @@
 #define WATCHER "libgpuwhy-watch.so"
 
 static _Atomic(const gwi_loader_events *) watcher;
-static bool hears_of_modules;
+static bool hears_of_modules; /* unless the program has its own __gmon_start__ */
 
 GWI_EXPORTED void __gmon_start__(void); /* NOLINT(bugprone-reserved-identifier,cert-dcl*) */
 
@@ -69,9 +69,10 @@ static const gwi_loader_events *load_watcher(void) {
     if (library)
         gwi_look_up(&start, library, "gpuwhy_watch_libraries");
     if (start)
-        return watcher = start();
-    next.dlerror();
-    return NULL;
+        watcher = start();
+    else
+        next.dlerror();
+    return watcher;
 }
 
 typedef struct search {
@@ -111,8 +112,8 @@ static int take_module(struct dl_phdr_info *module, size_t size, void *data) {
 static void look_at_new_modules(uintptr_t caller) {
     static atomic_ullong known;
     search all = {.known = known};
-    if ((!known && !__environ) ||
-        dl_iterate_phdr(count_module, &all) != 0) /* libc has not started */
+    bool has_libc_started = known || __environ;
+    if (!has_libc_started || dl_iterate_phdr(count_module, &all) != 0)
         return;
     size_t count = all.added - known < all.count ? (size_t)(all.added - known) : all.count;
     search recent = {.count = count, .skipped = all.count - count, .caller = caller}, kept = recent;
@@ -149,11 +150,13 @@ __attribute__((constructor)) static void start(void) {
     errno = saved_errno;
 }
 
-static int rewrite_dladdr(struct dl_phdr_info *info, size_t size, void *unused) {
-    (void)size, (void)unused;
-    gwi_module module = gwi_module_of(info);
-    if (!gwi_segment_at(&module, (uintptr_t)next.dladdr))
-        return 0;
+static void rewrite_dladdr(void) {
+    Dl_info libc;
+    if (!next.dladdr1 || !next.dladdr(*(void **)&next.dladdr1, &libc))
+        return;
+    const ElfW(Ehdr) *header = libc.dli_fbase;
+    gwi_module module = {libc.dli_fname, (uintptr_t)header,
+                         (const ElfW(Phdr) *)((char *)header + header->e_phoff), header->e_phnum};
     gwi_symbols symbols = gwi_symbols_of(&module);
     bool can_write = gwi_protect_symbols(&module, PROT_WRITE);
     for (ElfW(Sym) *it = symbols.list; can_write && it < symbols.list + symbols.count; it++) {
@@ -164,7 +167,6 @@ static int rewrite_dladdr(struct dl_phdr_info *info, size_t size, void *unused) 
                 module.bias;
     }
     gwi_protect_symbols(&module, 0);
-    return 1;
 }
 
 /* Only this library's dladdr knows the stubs. Python's ctypes and a deeply bound plug-in would find
@@ -172,8 +174,8 @@ static int rewrite_dladdr(struct dl_phdr_info *info, size_t size, void *unused) 
 static void keep_dladdr_in_front(const char *name, int mode) {
     static atomic_flag is_done = ATOMIC_FLAG_INIT;
     if ((mode & RTLD_DEEPBIND || strstr(name, "libdl.so") || strstr(name, "libc.so")) &&
-        next.dladdr1 && !atomic_flag_test_and_set(&is_done))
-        dl_iterate_phdr(rewrite_dladdr, NULL);
+        !atomic_flag_test_and_set(&is_done))
+        rewrite_dladdr();
 }
 
 __attribute__((noinline)) static void announce(const char *name, int mode, const void *caller) {
