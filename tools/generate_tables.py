@@ -14,7 +14,7 @@ from calls import cuda_failing_calls, known_calls, read_calls
 from catalog import APIS, ROOT, CatalogError, Entry, Guide, read_catalog
 from command_page import command_page
 from function_failures import FunctionFailures
-from gpu_libraries import library_rows
+from gpu_libraries import library_rows, name_rows
 from gpus import Gpus
 from imports import Imports
 from log_patterns import Writer, phrase_sizes
@@ -91,6 +91,7 @@ def tables() -> dict[Path, str]:
         ROOT / "src/watch/libraries/parameters.inc": functions.parameter_rows(),
         ROOT / "src/watch/libraries/usual_failures.inc": functions.usual_failures(),
         ROOT / "src/watch/libraries/files.inc": functions.file_rows(),
+        ROOT / "src/watch/libraries/names.inc": name_rows(),
         ROOT / "src/watch/opencl/prototypes.inc": calls_opencl.prototypes(calls),
         ROOT / "src/inspect/imports/knowledge.inc": Imports(rules).c_tables(),
         ROOT / "src/watch/opencl/wrappers.inc": calls_opencl.wrappers(calls),

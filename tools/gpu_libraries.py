@@ -48,6 +48,13 @@ def library_row(title: str, library: dict[str, Any]) -> str:
     return "{" + ", ".join(fields) + "},\n"
 
 
+def name_rows() -> str:
+    """The patterns that start with a name, for the watcher."""
+    libraries = tomllib.loads((CATALOG / "libraries.toml").read_text(encoding="utf-8"))
+    names = [name for it in libraries.values() for name in it["files"] if "*" not in name[:-1]]
+    return BANNER + "".join(f"{c_string(name)},\n" for name in names)
+
+
 def library_rows() -> str:
     libraries = tomllib.loads((CATALOG / "libraries.toml").read_text(encoding="utf-8"))
     return BANNER + "".join(library_row(*it) for it in libraries.items())

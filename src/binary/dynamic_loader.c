@@ -43,16 +43,14 @@ static bool lacks_version(const char *line) {
 }
 
 /* Its lines are "\tNAME => PATH (ADDRESS)", "\tPATH (ADDRESS)" and "\tNAME => not found". */
-bool gwi_list_libraries(gwi_invocation it, const char *also, gwi_strings *libraries) {
+bool gwi_list_libraries(gwi_invocation it, gwi_strings *libraries) {
     char line[2 * PATH_MAX], real[PATH_MAX];
-    snprintf(line, sizeof line, "%s %s", gwi_variable_in(it, "LD_PRELOAD"), also ? also : "");
-    FILE *output = trace(it, it.program, line, false);
+    FILE *output = trace(it, it.program, gwi_variable_in(it, "LD_PRELOAD"), false);
     bool has_listed = false, lacks_one = false;
     while (output && fgets(line, sizeof line, output)) {
         const char *arrow = strstr(line, " => "), *path = arrow ? arrow + 4 : line + 1;
         const char *end = *line == '\t' ? strstr(path, " (0x") : NULL;
-        lacks_one =
-            lacks_one || lacks_version(line) || (arrow && !end && !(also && strstr(line, also)));
+        lacks_one = lacks_one || lacks_version(line) || (arrow && !end);
         if (!end || !resolve(it, path, (size_t)(end - path), real))
             continue;
         has_listed = true;

@@ -5,9 +5,9 @@
 
 #include "base/child.h"
 
-/* Adds the libraries that the program starts with, and `also` if that is not NULL and is found.
- * False if they could not be listed, or if one other than `also` is missing or too old. */
-bool gwi_list_libraries(gwi_invocation it, const char *also, gwi_strings *libraries);
+/* Adds the libraries that the program starts with. False if they could not be listed, or if one is
+ * missing or too old. */
+bool gwi_list_libraries(gwi_invocation it, gwi_strings *libraries);
 
 /* The loader's complaint about `driver` in a process that has `loaded`, or NULL. Only one about a
  * file among `needed` counts. Free it. */

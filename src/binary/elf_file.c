@@ -66,10 +66,6 @@ const char *gwi_elf_needs(gwi_elf *elf, const char *pattern) {
     return find_dynamic(elf, DT_NEEDED, pattern);
 }
 
-bool gwi_elf_has_runpath(gwi_elf *elf) {
-    return find_dynamic(elf, DT_RUNPATH, "*");
-}
-
 /* Returns its name, or NULL after the last. */
 static const char *next_function(table in, int *index, const char *pattern, GElf_Sym *found) {
     while (in.data && gelf_getsym(in.data, (*index)++, found)) {

@@ -14,9 +14,6 @@ void gwi_close_elf(gwi_elf *elf);
 /* The first library that it needs itself and that fits the shell pattern, or NULL. */
 const char *gwi_elf_needs(gwi_elf *elf, const char *pattern);
 
-/* Whether its search path holds only for itself, and not for its libraries. */
-bool gwi_elf_has_runpath(gwi_elf *elf);
-
 typedef enum gwi_symbol_kind {
     GWI_IMPORTED,
     GWI_EXPORTED,

@@ -1,8 +1,10 @@
 #include "binary/gpu_files.h"
 
+#include "base/files.h"
 #include "base/numbers.h"
 #include "binary/code/device_code.h"
 #include "binary/elf_file.h"
+#include "binary/loading/gpu_library.h"
 
 #include <fcntl.h>
 #include <search.h>
@@ -70,6 +72,25 @@ static bool has_cuda_library(gwi_elf *elf) {
     return has;
 }
 
+const char *gwi_static_library_in(const char *program) {
+    static const char *const names[] = {"cublas",   "cudnn", "cufft", "curand",   "cusolver",
+                                        "cusparse", "nccl",  "nvrtc", "nvJitLink"};
+    gwi_elf *elf = gwi_open_elf(program);
+    bool is_stripped = !gwi_elf_has_function(elf, GWI_INTERNAL, "*");
+    const char *title = NULL;
+    for (size_t i = 0; !title && i < GWI_COUNT(names); i++) {
+        gwi_path file = gwi_join(gwi_join("lib", names[i]).text, ".so");
+        const gwi_gpu_library *library = gwi_gpu_library_named(file.text);
+        /* Each of them opens the driver, and none names its own shared file. */
+        if (is_stripped ? mentions(elf, names[i]) && mentions(elf, "libcuda.so") &&
+                              !mentions(elf, file.text)
+                        : gwi_elf_has_function(elf, GWI_INTERNAL, library->symbols[0]))
+            title = library->title;
+    }
+    gwi_close_elf(elf);
+    return title;
+}
+
 static bool is_the_runtimes(const char *function) {
     return strstr(function, "cudart") || strncmp(function + strspn(function, "_"), "cuda", 4) == 0;
 }
@@ -110,7 +131,6 @@ gwi_needs gwi_needs_of(const char *program) {
         imports(elf, "libcudart.so*", "__cudaRegisterFunction")) {
         needs.cuda = true;
         needs.cuda_major = code.toolkit / 1000;
-        needs.finds_driver_alone = gwi_elf_has_runpath(elf);
     } else if (uses_static_runtime(elf, &code)) {
         needs.cuda = true;
         needs.cuda_major = code.toolkit / 1000;

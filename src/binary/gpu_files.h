@@ -19,12 +19,14 @@ const char *gwi_opencl_driver_in(gwi_strings libraries);
 /* Whether the program takes OpenCL's functions from a library that is not a loader. */
 bool gwi_calls_opencl_directly(const char *program);
 
+/* The title of a library such as cuRAND that is linked into it, or NULL. */
+const char *gwi_static_library_in(const char *program);
+
 /* What the program's own code calls. A library that it links may need more. */
 typedef struct gwi_needs {
     bool opencl, cuda;
-    bool has_cuda_library;   /* such as cuRAND, which can fail without any driver being asked */
-    bool finds_driver_alone; /* its runtime looks for libcuda without the program's search path */
-    int cuda_major;          /* of its runtime, or 0 */
+    bool has_cuda_library; /* such as cuRAND, which can fail without any driver being asked */
+    int cuda_major;        /* of its runtime, or 0 */
 } gwi_needs;
 
 gwi_needs gwi_needs_of(const char *program);

@@ -11,6 +11,7 @@
 #include "run/descriptors.h"
 #include "run/failing.h"
 #include "run/fresh_start.h"
+#include "run/loading.h"
 #include "run/missing_driver.h"
 #include "run/outliving.h"
 #include "run/program.h"
@@ -186,13 +187,21 @@ static void conclude(const gwi_collector *collector, const gwi_plan *plan, const
                     "gpuwhy: %s calls were not watched, so some may have failed. That needs %s.\n",
                     gwi_api(api)->title, gwi_api(api)->watching_needs);
     }
+    bool seeks_cause = failed && !was_interrupted;
+    bool has_asked = seeks_cause && gwi_report_missing_libraries(&collector->notes);
     bool lacks_cause = gwi_count_problems(findings) == 0;
     gwi_report_unwatched(findings, shared->watched_apis, watcher);
-    bool had_gpu_code =
-        failed && !was_interrupted && gwi_report_missing_drivers(findings, watcher, lacks_cause);
-    if (!shared->watched_apis && gwi_count_problems(findings) == 0)
+    bool had_gpu_code = seeks_cause && gwi_report_missing_drivers(findings, watcher, lacks_cause);
+    bool has_no_record = gwi_count_problems(findings) == 0;
+    if (seeks_cause)
+        gwi_report_second_copies(&collector->notes);
+    has_asked |= gwi_report_fallback(&collector->processes.searches, &collector->notes, watcher,
+                                     failed && has_no_record);
+    bool was_blind = seeks_cause && has_no_record &&
+                     gwi_say_what_was_unseen(shared->blind_libraries, watcher, stderr);
+    if (!shared->watched_apis && has_no_record && !has_asked && !was_blind)
         say_that_nothing_was_seen(had_gpu_code);
-    if (failed && gwi_count_problems(findings) == 0)
+    if (failed && has_no_record)
         say_what_may_matter(findings);
     say_what_never_failed(plan, &shared->orders.plan);
     say_how_to_get_lines(findings);

@@ -21,6 +21,7 @@ typedef struct gwi_platform {
     int driver_at_most;      /* above `driver` for a branch that is not in the table; may be 0 */
     char driver_release[32]; /* "550.54.14" or "550", or empty */
     bool is_this_machine;    /* and not one that flags describe */
+    bool needs_driver;       /* its libraries count as missing even without a GPU */
 } gwi_platform;
 
 /* Each takes what a user typed after --gpu or --driver. */

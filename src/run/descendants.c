@@ -8,6 +8,7 @@
 #include "watch/protocol.h"
 
 #include <stdlib.h>
+#include <sys/wait.h>
 
 /* Times are in microseconds. */
 enum {
@@ -27,6 +28,7 @@ enum {
 typedef struct descendant {
     gwi_sighting seen;
     int pidfd;
+    int told_ending;     /* by its watcher, for where the kernel does not tell */
     unsigned icd_visits; /* before it started */
     bool has_ended, is_followed, reports_for_itself;
     struct descendant *next;
@@ -71,6 +73,7 @@ static descendant *add(const gwi_proc *process) {
         return NULL;
     *made = (descendant){.seen = {.process = *process, .ending = GWI_UNKNOWN_ENDING},
                          .pidfd = (int)syscall(SYS_pidfd_open, process->pid, 0),
+                         .told_ending = GWI_UNKNOWN_ENDING,
                          .icd_visits = all.icd_visits,
                          .next = all.list};
     if (made->pidfd > HIGHEST_PIDFD) {
@@ -87,7 +90,7 @@ static void end(descendant *it, int ending) {
     if (recent[pid % RECENT_SLOTS].pid == pid)
         recent[pid % RECENT_SLOTS].until = gwi_now() + MS_RECENT;
     it->has_ended = true;
-    it->seen.ending = ending;
+    it->seen.ending = ending == GWI_UNKNOWN_ENDING ? it->told_ending : ending;
     it->seen.visited_icds = gwi_count_icd_visits() != it->icd_visits;
     if (it->pidfd >= 0)
         close(it->pidfd);
@@ -103,7 +106,7 @@ static bool reports_for_itself(const gwi_sighting *it) {
 }
 
 /* Returns the entry that the process has now, or NULL if it has ended. */
-static descendant *update(descendant *it, bool has_new_hook) {
+static descendant *update(descendant *it, bool has_new_watcher) {
     gwi_proc now, *known = &it->seen.process;
     bool exists = gwi_read_proc(known->pid, &now) && now.start == known->start;
     if (!exists || now.is_zombie) {
@@ -123,8 +126,8 @@ static descendant *update(descendant *it, bool has_new_hook) {
     bool has_changed = now.size != known->size;
     now.is_fork = known->is_fork; /* exec clears that before it changes the image */
     *known = now;
-    if (has_new_hook || (has_changed && !it->seen.has_hook && !it->reports_for_itself)) {
-        gwi_look_at(&it->seen, has_new_hook);
+    if (has_new_watcher || (has_changed && !it->seen.has_hook && !it->reports_for_itself)) {
+        gwi_look_at(&it->seen, has_new_watcher);
         it->reports_for_itself = reports_for_itself(&it->seen);
     }
     return it;
@@ -166,7 +169,7 @@ static void forget_ended_processes(pid_t program) {
     for (descendant **link = &all.list, *it; (it = *link);) {
         const gwi_sighting *seen = &it->seen;
         bool may_have_failed =
-            gwi_exited_with_failure(seen) ||
+            gwi_exited_with_failure(seen) || (seen->has_watcher && seen->ending > 0) ||
             (seen->ending == GWI_UNKNOWN_ENDING && gwi_opencl_loader_in(seen->libraries));
         if (!it->has_ended || it == programs ||
             (!seen->has_hook && gwi_may_be_unwatched(seen) && unwatched++ < MOST_KEPT_OF_A_KIND) ||
@@ -232,7 +235,7 @@ bool gwi_was_just_sampled(pid_t pid) {
 }
 
 /* A process that has just come waits for the command, with the drivers that it could load. */
-void gwi_note_hook(pid_t pid, unsigned apis) {
+void gwi_note_hook(pid_t pid, const struct gwi_process_facts *facts) {
     gwi_proc process;
     descendant *it = all.list;
     while (it && !(it->is_followed && it->seen.process.pid == pid))
@@ -246,11 +249,20 @@ void gwi_note_hook(pid_t pid, unsigned apis) {
             update(it, true);
         it = latest_with(pid);
     }
-    if (it) {
-        it->is_followed = has_just_come;
-        it->seen.has_hook = true;
-        it->seen.apis = apis;
-    }
+    if (!it)
+        return;
+    gwi_sighting *seen = &it->seen;
+    it->is_followed = has_just_come;
+    seen->has_watcher = true;
+    seen->apis = facts->apis;
+    seen->has_hook = facts->has_layer || facts->apis;
+    seen->loading = facts->loading;
+    seen->uncaught = facts->uncaught;
+    seen->left_at = gwi_now();
+    if (facts->has_exited)
+        it->told_ending = W_EXITCODE(facts->exit_status & 0xFF, 0);
+    if (it->has_ended && seen->ending == GWI_UNKNOWN_ENDING)
+        seen->ending = it->told_ending;
 }
 
 void gwi_finish_sampling(pid_t program, int wait_status) {

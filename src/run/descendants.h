@@ -1,5 +1,4 @@
-/* Samples the program's processes through /proc, to learn of those in which no hook loads. Nothing
- * is put into them: an audit library, a preloaded one and ptrace each break some programs. */
+/* Samples the program's processes through /proc, to learn what no watcher in them tells. */
 #ifndef GWI_RUN_DESCENDANTS_H
 #define GWI_RUN_DESCENDANTS_H
 
@@ -16,7 +15,7 @@ unsigned gwi_sample_descendants(pid_t program);
 bool gwi_was_just_sampled(pid_t pid);
 
 /* For gwi_processes.on_hooked. */
-void gwi_note_hook(pid_t pid, unsigned apis);
+void gwi_note_hook(pid_t pid, const struct gwi_process_facts *facts);
 
 void gwi_finish_sampling(pid_t program, int wait_status);
 

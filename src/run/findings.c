@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "error/text.h"
+#include "rules/rule.h"
 #include "run/suppress.h"
 #include "watch/channel.h"
 #include "watch/rank.h"
@@ -85,6 +86,7 @@ static gwi_finding *add_new(gwi_findings *all, gw_status status, gwi_finding mad
         return NULL;
     }
     memcpy(made.record, &staged, made.record_size);
+    made.is_fallback = gwi_has_rule(status, GWI_RULE_FELL_BACK_TO_CPU);
     made.suppressed = gwi_is_suppressed(status);
     gwi_finding *kept = &all->list[all->count++];
     *kept = made;

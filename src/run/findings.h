@@ -18,7 +18,8 @@ typedef struct gwi_finding {
     gwi_severity severity;
     uint64_t count;
     bool suppressed, shown;
-    bool is_printed; /* by a run within this one, or by the program's own check */
+    bool is_printed;  /* by a run within this one, or by the program's own check */
+    bool is_fallback; /* to the CPU: a warning that is no problem of the run, and no cause */
     gwi_report_line line;
     gwi_ref outer_note;
 } gwi_finding;

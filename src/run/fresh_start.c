@@ -165,7 +165,7 @@ void gwi_be_the_fresh_start(void) {
 /* The new process has none of the hooks, but for the one that `hook` sets, if it is not NULL. */
 static gwi_fresh_start send_request(request *it, const gwi_sighting *process, const char *hook) {
     static const char *const argv[] = {"/proc/self/exe", "run", GWI_FRESH_START_FLAG, NULL};
-    const char *changes[GW_API_COUNT_ + 2] = {0}, **change = changes;
+    const char *changes[GW_API_COUNT_ + 3] = {GWI_WATCH_VARIABLE}, **change = changes + 1;
     for (gw_api api = 0; api < GW_API_COUNT_; api++) {
         if (gwi_api(api)->hook)
             *change++ = gwi_api(api)->hook;

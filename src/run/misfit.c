@@ -163,7 +163,7 @@ typedef struct process_search {
 /* A note does not say which process wrote it. Any that has all its callers will do. */
 static void take_files(gwi_sighting *it, void *data) {
     process_search *search = data;
-    if (search->files.text || !it->has_hook || !it->program)
+    if (search->files.text || !it->has_watcher || !it->program)
         return;
     gwi_look_at(it, false);
     GWI_EACH_STRING(file, search->callers) {

@@ -32,24 +32,17 @@ static void add_unmet_need(driver_search *run, gw_status failure, const char *pr
     gwi_add_finding(run->findings, failure, GWI_ERROR, 1);
 }
 
-static void look_for_cuda_driver(driver_search *run, const gwi_sighting *it, gwi_needs needs) {
-    gwi_strings libraries = {0};
-    if (gwi_list_libraries(gwi_invocation_of(it), GWI_LIBCUDA, &libraries)) {
-        const char *driver = gwi_library_in(it->libraries, "libcuda.so");
-        if (!driver && !needs.finds_driver_alone)
-            driver = gwi_library_in(libraries, "libcuda.so");
-        gwi_fresh_start fresh =
-            gwi_start_cuda_like(it, driver ? driver : GWI_LIBCUDA, needs.cuda_major);
-        gwi_strings program = {it->program, strlen(it->program) + 1};
-        gw_status misfit =
-            gwi_has_rule(fresh.status, GWI_RULE_RUNTIME_NEWER_THAN_DRIVER)
-                ? gwi_check_runtimes(program, driver ? driver : "", fresh.cuda_version)
-                : gw_ok();
-        if (fresh.has_answered && gw_failed(fresh.status))
-            add_unmet_need(run, gw_failed(misfit) ? misfit : fresh.status, gwi_title_of(it),
-                           GW_API_CUDA);
-    }
-    free(libraries.text);
+/* A driver that is too old for a static runtime loads, and starts no hook. */
+static void try_cuda_driver(driver_search *run, const gwi_sighting *it, const char *driver,
+                            int major) {
+    gwi_fresh_start fresh = gwi_start_cuda_like(it, driver, major);
+    gwi_strings program = {it->program, strlen(it->program) + 1};
+    gw_status misfit = gwi_has_rule(fresh.status, GWI_RULE_RUNTIME_NEWER_THAN_DRIVER)
+                           ? gwi_check_runtimes(program, driver, fresh.cuda_version)
+                           : gw_ok();
+    if (fresh.has_answered && gw_failed(fresh.status))
+        add_unmet_need(run, gw_failed(misfit) ? misfit : fresh.status, gwi_title_of(it),
+                       GW_API_CUDA);
 }
 
 /* A runtime that is too new refuses without a word to the driver, so no hook sees it. Programs that
@@ -114,7 +107,7 @@ static void add_conflicts(driver_search *run, const gwi_sighting *it, gwi_string
 
 static void look_for_opencl_drivers(driver_search *run, gwi_sighting *it, bool calls_opencl) {
     /* The last sample may be from before the program had all that it starts with. */
-    bool starts = gwi_list_libraries(gwi_invocation_of(it), NULL, &it->libraries);
+    bool starts = gwi_list_libraries(gwi_invocation_of(it), &it->libraries);
     const char *loader = starts ? gwi_opencl_loader_in(it->libraries) : NULL;
     if (!loader)
         return;
@@ -149,7 +142,8 @@ static void look_for_missing_drivers(gwi_sighting *it, void *data) {
     gwi_needs needs =
         gwi_needs_of(!it->has_hook && gwi_exited_with_failure(it) ? gwi_file_of(it) : NULL);
     bool has_loader = gwi_opencl_loader_in(it->libraries);
-    bool tries_cuda = needs.cuda && !needs.has_cuda_library && run->lacks_cause;
+    const char *driver = gwi_library_in(it->libraries, "libcuda.so");
+    bool tries_cuda = driver && needs.cuda && !needs.has_cuda_library && run->lacks_cause;
     bool tries_opencl = it->has_hook ? gwi_has_api(it->apis, GW_API_OPENCL) ||
                                            (has_loader && failed_for_no_platform(run->findings))
                                      : needs.opencl || has_loader;
@@ -162,7 +156,7 @@ static void look_for_missing_drivers(gwi_sighting *it, void *data) {
     if (!(tries_cuda || tries_opencl) || run->tried++ >= GWI_MOST_TRIED || gwi_is_told_to_end())
         return;
     if (tries_cuda)
-        look_for_cuda_driver(run, it, needs);
+        try_cuda_driver(run, it, driver, needs.cuda_major);
     if (tries_opencl)
         look_for_opencl_drivers(run, it, needs.opencl);
 }
@@ -171,4 +165,23 @@ bool gwi_report_missing_drivers(gwi_findings *findings, const char *watcher, boo
     driver_search run = {findings, watcher, .lacks_cause = lacks_cause};
     gwi_visit_sightings(look_for_missing_drivers, &run);
     return run.has_gpu_code;
+}
+
+/* Only a visit to the drivers' folder shows that it asked. Another library may use a loader for
+ * ends of its own. */
+gw_status gwi_why_no_platform(gwi_sighting *it, const char *watcher) {
+    if (it->has_hook || !it->visited_icds || !it->program || gwi_opencl_driver_in(it->libraries) ||
+        !(it->is_the_program || gwi_opencl_loader_in(it->libraries)))
+        return gw_ok();
+    if (gwi_needs_of(gwi_file_of(it)).opencl)
+        gwi_list_libraries(gwi_invocation_of(it), &it->libraries);
+    else if (!gwi_library_in(it->libraries, "_cl.cpython")) /* pyopencl */
+        return gw_ok();
+    const char *loader = gwi_opencl_loader_in(it->libraries);
+    gwi_fresh_start fresh =
+        loader ? gwi_start_opencl_like(it, loader, watcher) : (gwi_fresh_start){0};
+    if (!fresh.has_answered || fresh.has_layer || !is_no_platform(fresh.status))
+        return gw_ok();
+    gw_status reason = gwi_start_each_icd_like(it, loader, true).status;
+    return gw_failed(reason) ? reason : fresh.status;
 }

@@ -71,8 +71,9 @@ static void note_rank_end(gwi_processes *all, const struct gwi_followed *it, int
 static void forget(gwi_processes *all, struct gwi_followed **link, bool has_ended) {
     struct gwi_followed *it = *link;
     *link = it->next;
+    gwi_gather_searches(&all->searches, &it->process->facts, it->pid);
     if (all->on_hooked)
-        all->on_hooked(it->pid, it->process->facts.apis);
+        all->on_hooked(it->pid, &it->process->facts);
     if (has_ended)
         make_vacant(&all->notes->memory, it->process);
     if (it->pidfd >= 0)
@@ -134,7 +135,7 @@ static void follow(gwi_processes *all, gwi_process *process) {
                                   .next = all->list};
     all->list = made;
     if (all->on_hooked)
-        all->on_hooked(pid, process->facts.apis);
+        all->on_hooked(pid, &process->facts);
     process->stage = GWI_FOLLOWED;
 }
 

@@ -3,6 +3,7 @@
 #define GWI_RUN_PROCESSES_H
 
 #include "base/proc.h"
+#include "run/fallback.h"
 #include "run/notes.h"
 #include "run/ranks.h"
 
@@ -18,9 +19,9 @@ typedef struct gwi_processes {
     uint64_t interrupted_at;
     int64_t checked_at; /* on the clock of the next */
     gwi_rank_ends rank_ends;
-    /* If set, it hears of each process that has a hook: when it comes, and when it is left. `apis`
-     * are those that have a driver in it so far. */
-    void (*on_hooked)(pid_t pid, unsigned apis);
+    gwi_searches searches;
+    /* If set, it hears of each process that has a hook: when it comes, and when it is left. */
+    void (*on_hooked)(pid_t pid, const struct gwi_process_facts *facts);
 } gwi_processes;
 
 /* Takes hold of those that have arrived, so that it can learn how they end. */

@@ -37,7 +37,8 @@ static bool find_runtime_call(const char *frames, gwi_place *place) {
 
 void gwi_add_runtime_call(gw_status status, const char *frames) {
     static gwi_place place;
-    bool lacks_call = status.api == GW_API_CUDART && gw_get(status, GW_FIELD_CALL, NULL, 0) == 0;
+    bool lacks_call = (status.api == GW_API_CUDART || gw_is(status, GW_API_GPUWHY, GW_NO_DRIVER)) &&
+                      gw_get(status, GW_FIELD_CALL, NULL, 0) == 0;
     char call[8];
     gw_get(status, GW_FIELD_CALL, call, sizeof call);
     if ((!lacks_call && !is_like(call, "cu[A-Z]*")) || !find_runtime_call(frames, &place))

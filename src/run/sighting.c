@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* A fork of a watched process has the hook too, and does not say so until it makes a call. */
+/* A fork of a watched process has the watcher too, and does not say so until it makes a call. */
 #define MEMORY_OF_A_RUN "/memfd:gpuwhy-"
 
 void gwi_free_sighting(gwi_sighting *it) {
@@ -31,8 +31,8 @@ void gwi_look_at(gwi_sighting *it, bool replaces) {
     gwi_sighting seen = {0};
     gwi_proc after;
     if (it->program || read_start(pid, &seen)) {
-        bool has_hook = gwi_read_libraries(pid, it->program ? it->program : seen.program,
-                                           MEMORY_OF_A_RUN, &seen.libraries);
+        bool has_watcher = gwi_read_libraries(pid, it->program ? it->program : seen.program,
+                                              MEMORY_OF_A_RUN, &seen.libraries);
         /* If it ended or executed another program meanwhile, what was read may be in part. And
          * what another user's process names must not be loaded with this one's rights. */
         bool is_alike = gwi_is_like_this_process(pid);
@@ -52,7 +52,8 @@ void gwi_look_at(gwi_sighting *it, bool replaces) {
             it->libraries = seen.libraries;
             seen.libraries = old;
         }
-        it->has_hook = it->has_hook || has_hook;
+        it->has_watcher = it->has_watcher || has_watcher;
+        it->has_hook = it->has_hook || (has_watcher && it->process.is_fork);
     }
     gwi_free_sighting(&seen);
 }

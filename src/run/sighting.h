@@ -6,6 +6,7 @@
 
 #include "base/child.h"
 #include "base/proc.h"
+#include "watch/protocol.h"
 
 #include <sys/stat.h>
 
@@ -15,12 +16,18 @@ typedef struct gwi_sighting {
     char *folder;
     gwi_strings environment, libraries;
     struct stat file; /* of the program */
-    bool has_hook;
-    bool has_watcher_in_sandbox; /* without `has_hook`, that could not reach this run */
+    bool has_watcher;
+    bool has_watcher_in_sandbox; /* without `has_watcher`, that could not reach this run */
+    bool has_hook;               /* OpenCL's loader or CUDA's driver has started the watcher */
     unsigned apis;               /* as in gwi_process_facts */
     bool visited_icds;           /* someone did, while it ran */
     bool is_the_program;
     int ending; /* a wait status, or GWI_UNKNOWN_ENDING */
+
+    /* What its watcher has left. */
+    gwi_loading loading;
+    gwi_ref uncaught;
+    uint64_t left_at;
 } gwi_sighting;
 
 /* Reads what it has mapped, and the first time the rest. A process unloads libraries as it ends, so
@@ -42,7 +49,7 @@ const char *gwi_file_of(const gwi_sighting *it);
 bool gwi_exited_with_failure(const gwi_sighting *it);
 
 static inline bool gwi_was_cut_off(const gwi_sighting *it) {
-    return it->has_watcher_in_sandbox && !it->has_hook;
+    return it->has_watcher_in_sandbox && !it->has_watcher;
 }
 
 static inline bool gwi_has_api(unsigned apis, gw_api api) {

@@ -15,7 +15,10 @@ static size_t count_shown(const gwi_findings *all, gwi_severity severity) {
 }
 
 size_t gwi_count_problems(const gwi_findings *all) {
-    return count_shown(all, GWI_ERROR) + count_shown(all, GWI_WARNING);
+    size_t count = 0;
+    for (const gwi_finding *it = all->list; it < all->list + all->count; it++)
+        count += it->shown && it->severity < GWI_PROBE && !it->is_fallback;
+    return count;
 }
 
 static void put_field(gwi_text *text, gw_status status, gw_field field, const char *before) {
@@ -65,11 +68,12 @@ void gwi_print_summary(const gwi_findings *all, FILE *stream) {
                 all->unkept, GWI_MOST_FINDINGS, GWI_SHARED_SIZE >> 20);
     if (gwi_finish(&text) == 0)
         return;
-    size_t problems = gwi_count_problems(all), lines = 0;
+    size_t problems = count_shown(all, GWI_ERROR) + count_shown(all, GWI_WARNING), lines = 0;
     fprintf(stream, "gpuwhy: %s%s\n", counts,
-            problems > 1 ? ". Start with the first, since later ones often follow from it:"
-            : problems   ? ":"
-                         : ".");
+            gwi_count_problems(all) > 1
+                ? ". Start with the first, since later ones often follow from it:"
+            : problems ? ":"
+                       : ".");
     for (size_t i = 0; i < all->count && lines < MOST_LINES; i++) {
         if (all->list[i].shown && all->list[i].severity != GWI_PROBE)
             print_line(stream, ++lines, &all->list[i]);

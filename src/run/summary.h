@@ -4,7 +4,7 @@
 #include "error/text.h"
 #include "run/findings.h"
 
-/* The errors and warnings that were shown. */
+/* The errors and warnings that were shown, but for a fallback to the CPU. */
 size_t gwi_count_problems(const gwi_findings *all);
 
 /* The status, the call and the place, on one line. */

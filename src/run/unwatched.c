@@ -4,17 +4,21 @@
 #include "binary/elf_file.h"
 #include "binary/gpu_files.h"
 #include "catalog/apis.h"
+#include "error/text.h"
 #include "rules/rule.h"
 #include "run/descendants.h"
 #include "run/driver_conflict.h"
 #include "run/fresh_start.h"
+#include "run/program.h"
 #include "run/signals.h"
+#include "watch/libraries/files.h"
 #include "watch/protocol.h"
 
 #include <stdlib.h>
 #include <sys/wait.h>
 
 #define WATCHER "/libgpuwhy-watch.so"
+#define PRELOAD "/libgpuwhy-preload"
 
 typedef struct unwatched_search {
     gwi_findings *findings;
@@ -171,11 +175,13 @@ static gw_status check_watched(unwatched_search *run, const gwi_sighting *it) {
                            (it->is_the_program && gwi_calls_opencl_directly(gwi_file_of(it)));
     if (may_have_driver && run->tried++ < GWI_MOST_TRIED && !gwi_is_told_to_end()) {
         gwi_strings linked = {0};
-        gwi_list_libraries(gwi_invocation_of(it), NULL, &linked);
+        gwi_list_libraries(gwi_invocation_of(it), &linked);
         status = check_opencl_watched(it, linked, run->watcher);
         free(linked.text);
     }
-    if (!gw_failed(status) && !it->has_hook)
+    bool saw_calls = it->has_watcher && (gwi_has_api(run->watched_apis, GW_API_CUDA) ||
+                                         gwi_has_api(run->watched_apis, GW_API_CUDART));
+    if (!gw_failed(status) && !it->has_hook && !saw_calls)
         status = check_cuda_watched(it);
     if (gw_failed(status))
         gwi_add_string(&run->reported_programs, it->program);
@@ -193,4 +199,55 @@ void gwi_report_unwatched(gwi_findings *findings, unsigned watched_apis, const c
     unwatched_search run = {findings, watched_apis, .watcher = watcher};
     gwi_visit_sightings(report_if_unwatched, &run);
     free(run.reported_programs.text);
+}
+
+typedef struct blind_spot {
+    const char *reason; /* that holds for the whole run, or NULL */
+    size_t tried;
+    char words[2 * PATH_MAX];
+} blind_spot;
+
+static const char *watched_library_in(gwi_sighting *it) {
+    if (it->is_the_program) /* it may have ended before the first look */
+        gwi_list_libraries(gwi_invocation_of(it), &it->libraries);
+    GWI_EACH_STRING(path, it->libraries) {
+        if (gwi_watched_file_at(basename(path)))
+            return basename(path);
+    }
+    return NULL;
+}
+
+static void find_blind_spot(gwi_sighting *it, void *data) {
+    blind_spot *spot = data;
+    if (*spot->words || !it->program || it->ending <= 0 || spot->tried++ >= GWI_MOST_TRIED)
+        return;
+    bool is_bare = !strstr(gwi_variable_of(it, "LD_PRELOAD"), PRELOAD);
+    const char *library = is_bare ? watched_library_in(it) : NULL;
+    if (library)
+        snprintf(spot->words, sizeof spot->words, "calls of %s were not watched, since %s. %s.",
+                 library,
+                 spot->reason ? spot->reason : "a process was started without gpuwhy's LD_PRELOAD",
+                 spot->reason ? "Change that, or put GW_CHECK around them"
+                              : "Pass it on, or put `gpuwhy run --` directly before that process");
+    else if ((library = gwi_static_library_in(gwi_file_of(it))))
+        snprintf(spot->words, sizeof spot->words,
+                 "calls of %s were not watched, since %s links it statically. Link the shared "
+                 "library, or put GW_CHECK around them.",
+                 library, basename(it->program));
+}
+
+bool gwi_say_what_was_unseen(unsigned blind_libraries, const char *watcher, FILE *stream) {
+    blind_spot spot = {.reason = gwi_why_libraries_are_unseen(watcher)};
+    for (gw_api api = 0; api < GW_API_COUNT_; api++) {
+        if (gwi_has_api(blind_libraries, api))
+            snprintf(spot.words, sizeof spot.words,
+                     "calls of %s were not watched, since the process could not change that "
+                     "library's table of symbols. Put GW_CHECK around them.",
+                     gwi_api(api)->title);
+    }
+    gwi_visit_sightings(find_blind_spot, &spot);
+    char visible[sizeof spot.words];
+    gwi_text text = gwi_text_in(visible, sizeof visible);
+    gwi_put_visible(&text, spot.words, strlen(spot.words));
+    return gwi_finish(&text) > 0 && fprintf(stream, "gpuwhy: %s\n", visible) > 0;
 }

@@ -11,9 +11,9 @@
 static const char *const interpreters[] = {"python", "python[23]", "python[23].[0-9]*",
                                            "libpython[23]*", NULL};
 static const char *const plumbing[] = {
-    "libgpuwhy-watch*", "libOpenCL[.-]*", "libcuda.so*",    "libcudart*",      "libcupti*",
-    "libc.so*",         "libc-2*",        "libpthread*",    "ld-linux*",       "lib?san.so*",
-    "libffi[.-]*",      "_ctypes.*",      "_cffi_backend*", "libjnidispatch*", NULL};
+    "libgpuwhy-*", "libOpenCL[.-]*", "libcuda.so*",    "libcudart*",      "libcupti*",
+    "libc.so*",    "libc-2*",        "libpthread*",    "ld-linux*",       "lib?san.so*",
+    "libffi[.-]*", "_ctypes.*",      "_cffi_backend*", "libjnidispatch*", NULL};
 
 /* A binding that is not listed counts as a library, whose failures show if the process fails. */
 static const char *const bindings[] = {"*/libgpuwhy.so*", "*/pyopencl/*", "<*pyopencl*>",

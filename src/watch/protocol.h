@@ -36,6 +36,8 @@ enum {
     GWI_BUCKETS = 1 << 14,
     GWI_MOST_KNOWN_CALLS = 1 << 13,
     GWI_MOST_HELD = 32,
+    GWI_MOST_REQUESTS = 24,
+    GWI_MOST_LIBRARIES = 64,
     GWI_MOST_FLIGHTS = 128,
     GWI_MOST_BUFFERS = 8,
     GWI_MOST_USER_EVENTS = 16,
@@ -156,6 +158,28 @@ typedef struct gwi_thread_state {
     gwi_atomic_ref suspicion; /* a note, which counts if the process dies in this call */
 } gwi_thread_state;
 
+/* What a process has looked for, and has not got: a library, or a GPU. */
+typedef struct gwi_request {
+    gwi_ref site;    /* 0 if this one is vacant */
+    gwi_ref note;    /* of the call that found no GPU. If it is 0, the others are set */
+    gwi_ref name;    /* of the library, perhaps with a folder */
+    gwi_ref opened;  /* what dlopen was given: the same, or a file that needs it */
+    gwi_ref caller;  /* the module that called dlopen; empty for the program */
+    gwi_ref refusal; /* the loader's message, or 0 if nobody asked for it */
+    gwi_ref driver;  /* the libcuda that it got, which a static runtime may refuse without a word */
+    bool is_incidental; /* a library or a launcher made it for ends of its own */
+    bool awaits_cpu;    /* it counts once OpenCL has made a context on a CPU */
+    uint64_t at;
+} gwi_request;
+
+typedef struct gwi_loading {
+    gwi_request requests[GWI_MOST_REQUESTS];
+    struct gwi_loaded_library {
+        gwi_ref path; /* 0 if this one is vacant */
+        uint64_t address;
+    } libraries[GWI_MOST_LIBRARIES]; /* for GPUs */
+} gwi_loading;
+
 typedef enum gwi_process_stage {
     GWI_VACANT,
     GWI_ARRIVING,
@@ -176,10 +200,13 @@ typedef struct gwi_process {
         atomic_bool has_exited;
         atomic_bool is_ending;     /* a rank has begun to exit, perhaps with a failure */
         bool has_inherited_driver; /* through a fork */
+        bool has_layer;            /* of OpenCL, also without a driver */
+        bool has_failed_start;     /* of CUDA */
         int32_t exit_status;
         gwi_ref exiting_thread;
         gwi_ref uncaught; /* a Python exception: its words, a NUL and its frames */
         gwi_held held[GWI_MOST_HELD];
+        gwi_loading loading;
     } facts;
 } gwi_process;
 
@@ -198,6 +225,7 @@ typedef struct gwi_shared {
     atomic_uint blind_apis;                    /* of those, where it cannot see failures */
     atomic_uint blind_libraries; /* a bit for each gw_api with a library that could get no stubs */
     atomic_ullong unkept;        /* failures that found no room */
+    atomic_bool has_used_gpu;    /* in any process */
     gwi_atomic_ref buckets[GWI_BUCKETS];
 } gwi_shared;
 

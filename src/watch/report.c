@@ -9,6 +9,7 @@
 #include "watch/python/frames.h"
 #include "watch/rank.h"
 #include "watch/recall.h"
+#include "watch/requests.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -144,6 +145,7 @@ static void judge(gw_status status, gwi_severity severity, const gwi_attempt *at
     unsigned magnitude = lacks_memory ? (unsigned)__builtin_clzll(attempt->size | 1) + 1 : 0;
     gwi_ref note = keep(status, &model, magnitude);
     gwi_remember_failure(note);
+    gwi_note_if_search(status, attempt, site, note);
     bool is_search = severity == GWI_PROBE &&
                      (gw_class_of(status) == GW_CLASS_SETUP || attempt->is_failed_start);
     if ((severity == GWI_PROBE && !is_search) || gwi_run->orders.sweeps || gwi_poisons(status)) {

@@ -107,9 +107,9 @@ def expect_silence(trial, subject, case, source, variables):
         raise NotRun(f"it fails unwatched too, with {alone.last_words()}")
     done = watched(trial, subject, case, source, variables, alone)
     expect(not done.records, f"a correct program got {outline(done.records)}")
+    expect(done.status == 0, f"it failed only when watched, with {done.last_words()}")
     remark = re.search(r"(?m)^gpuwhy: .*", done.stderr)
     expect(not remark, f"a correct program got: {remark and remark[0]}")
-    expect(done.status == 0, f"it failed only when watched, with {done.last_words()}")
     if not is_watched:
         raise NotRun("it got no record, but neither did a plain mistake")
     return alone, done

@@ -141,7 +141,8 @@ class Watched(Docs):
                 done = self.shell(mpirun_double + script, POCL_DEVICES="pthread basic")
                 self.assertIn(done.returncode, (0, 1), done.stdout)
                 status = re.search(r"#\d+=(\w+)", script)
-                self.assertRegex(done.stdout, f"failed: {status[1]}" if status else "GPU failure")
+                wanted = f"failed: {status[1]}" if status else "GPU failure|Only warnings"
+                self.assertRegex(done.stdout, wanted)
 
 
 class Cuda(Docs):

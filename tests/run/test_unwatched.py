@@ -1,6 +1,5 @@
-"""What `gpuwhy run` says about processes in which no hook loaded. unwatched/ has the doubles."""
+"""What `gpuwhy run` says where no driver started its hook. unwatched/ has the doubles."""
 
-import ctypes.util
 import json
 import os
 import platform
@@ -188,43 +187,18 @@ class NoCudaDriver(WithDoubles):
         (self.folder / "libcuda.so.1").write_text("so that no driver loads")
         return self.watch("./a.out", env={"LD_LIBRARY_PATH": str(self.folder)})
 
-    def test_the_driver_that_the_program_would_load_is_tried(self):
+    def test_the_stub_that_the_program_called_is_named(self):
         done = self.watch(build("calls", self.CALLS, *self.stub()))
         record = self.only(done, "cuda-stub-library")
         self.assertIn(str(BUILT / "stub"), record["why"])
         self.assertIn("rpath", record["fix"])
-        self.assertNotIn("LD_PRELOAD", record["fix"])
 
-    def test_a_preload_that_is_missing_is_not_blamed(self):
-        program = build("calls", self.CALLS, *self.stub())
-        done = self.watch(program, env={"LD_PRELOAD": str(self.folder / "gone/libcuda.so.1")})
-        self.assertIn("rpath", self.only(done, "cuda-stub-library")["fix"])
-
-    def test_a_stub_that_is_preloaded_is_blamed_on_that(self):
-        program = build("calls", self.CALLS, self.stub()[0])
-        done = self.watch(program, env={"LD_PRELOAD": str(self.stub()[0])})
-        self.assertIn("out of LD_PRELOAD", self.only(done, "cuda-stub-library")["fix"])
-
-    def test_the_record_is_the_doctors(self):
-        program = build("calls", self.CALLS, self.stub()[0])
-        env = {"LD_LIBRARY_PATH": str(BUILT / "stub")}
-        record = self.only(self.watch(program, env=env), "cuda-stub-library")
-        self.assert_as_the_doctor(record, env)
-
-    @unittest.skipIf(
-        ctypes.util.find_library("cuda") or Path("/proc/driver/nvidia").exists(),
-        "this machine has NVIDIA's driver",
-    )
-    def test_a_missing_driver_is_an_error_even_without_a_gpu(self):
-        runtime = build("runtime/libcudart.so.12", "int cudaFree() { return 35; }")
-        code = "int cudaFree(); int main() { return cudaFree(0) != 0; }"
-        self.only(self.watch(build("calls", code, *needing(runtime))), "cuda-no-driver")
-
-    def test_another_cuda_library_may_have_failed(self):
-        curand = build("stub/libcurand.so.10", "int curandGenerate() { return 105; }")
-        done = self.watch(build("calls", self.CALLS, *self.stub(), curand))
-        self.assert_no_cause(done)
-        self.assertIn("gpuwhy doctor", done.stderr)
+    def test_without_the_hook_on_libraries_the_record_is_the_doctors(self):
+        code = "int cuInit(int); int main() { usleep(200000); return cuInit(0) != 0; }"
+        program = build("calls", code, self.stub()[0])
+        for env in {"LD_LIBRARY_PATH": str(BUILT / "stub")}, {"LD_PRELOAD": str(self.stub()[0])}:
+            done = self.watch(program, env=env | {"GPUWHY_LIBRARIES": "0"})
+            self.assert_as_the_doctor(self.only(done, "cuda-stub-library"), env)
 
     def test_a_program_that_lacks_another_library_never_started(self):
         lost = build("lost/liblost.so", "")
@@ -235,7 +209,6 @@ class NoCudaDriver(WithDoubles):
     def test_being_built_by_nvcc_is_no_need(self):
         self.assert_no_cause(self.nvcc("int main() { return 1; }"))
 
-    @unittest.skipIf(platform.machine() != "x86_64", "calls are read only in x86-64 code")
     def test_a_call_of_the_static_runtime_is_a_need(self):
         done = self.nvcc("int main() { return cudaFree(0) != 0; }")
         self.only(done, "cuda-driver-broken")

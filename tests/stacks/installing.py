@@ -2,6 +2,7 @@
 
 import fcntl
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -56,3 +57,14 @@ def from_conda_forge(name, *packages, options=()):
     listed = [json.loads(path.read_text()) for path in prefix.glob("conda-meta/*.json")]
     announce(name, {it["name"]: it["version"] for it in listed}, packages)
     return prefix
+
+
+def nvidias_driver(stack):
+    """The folder of NVIDIA's real user-space driver. Stacks run at once, so each has its own."""
+    prefix = from_conda_forge(f"nvidia-for-{stack}", "cuda-compat-impl", options=["--no-deps"])
+    return prefix / "cuda-compat"
+
+
+def cuda_major_of(pytorch):
+    [version] = pytorch.glob("lib/*/site-packages/torch/version.py")
+    return int(re.search(r"^cuda\b.*= '(\d+)", version.read_text(), re.MULTILINE)[1])

@@ -1,5 +1,6 @@
 """What every stack's tests ask: a mistake gets its record, and a correct program gets nothing."""
 
+import ctypes
 import os
 import re
 import subprocess
@@ -12,6 +13,13 @@ from watching import Watching
 BUILD = Path(os.environ["BUILD_DIR"])
 
 
+def has_a_driver():
+    try:
+        return bool(ctypes.CDLL("libcuda.so.1"))
+    except OSError:
+        return False
+
+
 def marked_line(source):
     [line] = [n for n, text in enumerate(source.read_text().splitlines(), 1) if "MISTAKE" in text]
     return line
@@ -19,6 +27,7 @@ def marked_line(source):
 
 class Stack(Watching):
     variables = {}  # what selects the stack
+    rule = None  # the reason why it has no GPU
     notice = ""  # the pattern of a line that gpuwhy may add to any run
 
     def script(self, *parts):
@@ -57,6 +66,14 @@ class Stack(Watching):
         self.assertEqual(found, [(rule, source.name, marked_line(source))], done.stderr)
         return done.records[0]
 
+    def assert_fell_back(self, done, output, source):
+        """One warning at that line, after all that the program prints by itself."""
+        self.assertEqual((done.returncode, done.stdout), (0, output), done.stderr)
+        facts = self.assert_explained(done, "fell-back-to-cpu", source)["facts"]
+        self.assertEqual((facts["severity"], facts["search_rule"]), ("warning", self.rule))
+        own, _ = re.split(r"(?m)^warning: .*JOB_CPU_ONLY.*", done.stderr)
+        self.assertEqual(own, done.stderr_alone)
+
     def assert_silent(self, done, output):
         self.assertEqual((done.returncode, done.stdout), (0, output), done.stderr)
         self.assertEqual(done.records, [])
@@ -66,10 +83,12 @@ class Stack(Watching):
         """The program died of an exception that has nothing to do with a GPU."""
         self.assertNotEqual(done.returncode, 0)
         self.assertIn(exception, done.stderr)
-        self.assertEqual(done.records, [], done.stderr)
+        others = [it for it in done.records if it["rule"] != "fell-back-to-cpu"]
+        self.assertEqual(others, [], done.stderr)
+        text = re.sub(r"(?m)^warning: .*JOB_CPU_ONLY.*\n(  .*\n)+", "", done.stderr)
         advice = re.compile(r"driver|likely cause|fix:", re.IGNORECASE)
         self.assertEqual(
-            advice.findall(re.sub(self.notice, "", done.stderr)),
+            advice.findall(re.sub(self.notice, "", text)),
             advice.findall(done.stderr_alone),
             done.stderr,
         )

@@ -11,7 +11,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from installing import FOLDER, from_conda_forge, from_pip, linked_copy, pip_in
+from installing import FOLDER, cuda_major_of, from_conda_forge, from_pip, linked_copy, pip_in
 from manual import BLOCKS, fits
 
 ANY_DRIVER = "--driver=999"
@@ -65,8 +65,7 @@ def pytorch():
 
 @functools.cache
 def cuda_major():
-    [version] = pytorch().glob("lib/*/site-packages/torch/version.py")
-    return int(re.search(r"^cuda\b.*= '(\d+)", version.read_text(), re.MULTILINE)[1])
+    return cuda_major_of(pytorch())
 
 
 @functools.cache

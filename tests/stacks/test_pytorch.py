@@ -1,6 +1,5 @@
 """pip's PyTorch without a GPU: on NVIDIA's real user-space driver, and with no driver at all."""
 
-import ctypes
 import functools
 import json
 import os
@@ -9,14 +8,14 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from installing import from_conda_forge, from_pip
-from stack import BUILD, Stack
+from installing import from_pip, nvidias_driver
+from stack import BUILD, Stack, has_a_driver
 
 TRAINING = """
 import torch
 from torch.utils.data import DataLoader, TensorDataset
 
-device = "cuda" if torch.cuda.is_available() else "cpu"
+device = "cuda" if torch.cuda.is_available() else "cpu"  # MISTAKE
 inputs = torch.linspace(-1, 1, 64).unsqueeze(1)
 batches = DataLoader(TensorDataset(inputs, 3 * inputs), batch_size=8, num_workers=WORKERS)
 weight = torch.zeros(1, device=device, requires_grad=True)
@@ -31,7 +30,7 @@ TWO_RANKS = """
 import torch
 import torch.distributed as dist
 
-dist.init_process_group("nccl" if torch.cuda.is_available() else "gloo")
+dist.init_process_group("nccl" if torch.cuda.is_available() else "gloo")  # MISTAKE
 total = torch.tensor([dist.get_rank() + 1])
 dist.all_reduce(total)
 """
@@ -42,13 +41,6 @@ def python():
     return from_pip("pytorch", "torch", "numpy")
 
 
-def has_a_driver():
-    try:
-        return bool(ctypes.CDLL("libcuda.so.1"))
-    except OSError:
-        return False
-
-
 class WithoutAGpu:
     def torchrun(self, app):
         launcher = python().with_name("torchrun")
@@ -56,13 +48,23 @@ class WithoutAGpu:
         # Without that variable it warns, with the time of day in its words.
         return self.both_ways(launcher, *options, app, OMP_NUM_THREADS="1")
 
-    def test_training_on_the_cpu_after_looking_for_a_gpu_is_silent(self):
+    def test_training_on_the_cpu_after_looking_for_a_gpu_gets_one_warning(self):
         for workers in "0", "2":
             with self.subTest(workers=workers):
                 app = self.script(TRAINING.replace("WORKERS", workers))
-                self.assert_silent(self.both_ways(python(), app), "cpu 3.0\n")
+                self.assert_fell_back(self.both_ways(python(), app), "cpu 3.0\n", app)
 
-    def test_two_ranks_are_silent(self):
+    def test_pytorchs_own_searches_and_torchruns_are_silent(self):
+        app = self.script(
+            (TWO_RANKS + TRAINING)
+            .replace("torch.cuda.is_available()", "False")
+            .replace("WORKERS", "1")
+            .replace("print(", "dist.get_rank() or print("),
+            "torch.optim.Adam([weight]).step()\ndist.destroy_process_group()",
+        )
+        self.assert_silent(self.torchrun(app), "cpu 3.0\n")
+
+    def test_two_ranks_get_one_warning(self):
         app = self.script(
             TWO_RANKS,
             """
@@ -71,7 +73,7 @@ class WithoutAGpu:
             dist.destroy_process_group()
             """,
         )
-        self.assert_silent(self.torchrun(app), "3\n")
+        self.assert_fell_back(self.torchrun(app), "3\n", app)
 
     def test_a_ranks_own_exception_is_not_blamed_on_the_gpu(self):
         app = self.script(
@@ -88,25 +90,27 @@ class WithoutAGpu:
         app = self.script("import torch\ntorch.cuda.is_available(); 1 / 0")
         self.assert_not_blamed(self.both_ways(python(), app), "ZeroDivisionError")
 
-
-class OnNvidiasDriver(WithoutAGpu, Stack):
-    @classmethod
-    def setUpClass(cls):
-        prefix = from_conda_forge("nvidia", "cuda-compat-impl", options=["--no-deps"])
-        cls.variables = {"LD_LIBRARY_PATH": str(prefix / "cuda-compat"), "CUDA_VISIBLE_DEVICES": ""}
-
     def test_using_the_missing_gpu_has_its_python_line(self):
         for earlier in "", "torch.cuda.is_available()":
             with self.subTest(earlier=earlier):
                 app = self.script(f"import torch\n{earlier}\ntorch.ones(2).cuda()  # MISTAKE")
-                record = self.assert_explained(self.both_ways(python(), app), "cuda-no-device", app)
+                record = self.assert_explained(self.both_ways(python(), app), self.rule, app)
                 self.assertIn(record["call"], ("cuInit", "cudaGetDeviceCount"))
 
     def test_insisting_on_a_gpu_is_told_why_there_is_none(self):
         app = self.script("import torch\nassert torch.cuda.is_available()  # MISTAKE")
-        self.assert_explained(self.both_ways(python(), app), "cuda-no-device", app)
+        self.assert_explained(self.both_ways(python(), app), self.rule, app)
         app = self.script("import torch\ntorch.cuda.is_available()\nraise OSError('needs a GPU')")
         self.assertIn("right after this search", self.both_ways(python(), app).stderr)
+
+
+class OnNvidiasDriver(WithoutAGpu, Stack):
+    rule = "cuda-no-device"
+
+    @classmethod
+    def setUpClass(cls):
+        driver = nvidias_driver("pytorch")
+        cls.variables = {"LD_LIBRARY_PATH": str(driver), "CUDA_VISIBLE_DEVICES": ""}
 
     def test_pips_cupti_is_found_and_is_loaded_only_on_request(self):
         app = self.script(
@@ -123,13 +127,7 @@ class OnNvidiasDriver(WithoutAGpu, Stack):
 
 @unittest.skipIf(has_a_driver(), "this machine has NVIDIA's driver")
 class WithoutADriver(WithoutAGpu, Stack):
-    notice = r"gpuwhy: .*no OpenCL or CUDA call.*\n\Z"
-
-    def test_using_the_missing_gpu_leads_to_the_missing_driver(self):
-        """Without a driver nothing loads the watcher, so there is no line to give."""
-        done = self.both_ways(python(), self.script("import torch\ntorch.ones(2).cuda()"))
-        self.assertEqual(done.records, [])
-        self.assertIn("`gpuwhy doctor`", done.stderr)
+    rule = "cuda-no-driver"
 
 
 class OnStandInsForTheDriver(Stack):

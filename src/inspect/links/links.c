@@ -196,6 +196,7 @@ void gwi_judge_links(const gwi_inspected *subject, const gwi_platform *platform,
     gwi_link_judge judge = {.subject = subject,
                             .platform = platform,
                             .verdict = verdict,
+                            .judges_driver = platform->needs_driver,
                             .earlier_errors = verdict->errors,
                             .earlier_warnings = verdict->count - verdict->errors};
     for (size_t i = 0; i < platform->gpu_count; i++)

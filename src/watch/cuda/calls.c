@@ -7,6 +7,7 @@
 #include "watch/flights.h"
 #include "watch/peek.h"
 #include "watch/report.h"
+#include "watch/requests.h"
 
 #include <stdio.h>
 
@@ -110,6 +111,8 @@ static void note_success(gwi_cuda_thread *thread, const gwi_cuda_call *call) {
         gwi_land_flights((uintptr_t)(thread->context ? thread->context : call->context),
                          GWI_EVERY_STREAM, 0, thread->launches);
     }
+    if (action == GWI_CUDA_LAUNCH || action == GWI_CUDA_ALLOCATE)
+        gwi_note_gpu_use();
     if (action == GWI_CUDA_END_CONTEXT)
         gw_forget_fault(call->api);
     if (thread->depth == 0 && gwi_this_thread.holds_failures) {

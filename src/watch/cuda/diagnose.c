@@ -21,6 +21,7 @@ static atomic_int failed_start;
 
 void gwi_note_failed_cuda_start(int32_t code) {
     failed_start = code;
+    gwi_this_process()->facts.has_failed_start = true;
 }
 
 int32_t gwi_failed_cuda_start(void) {
@@ -129,7 +130,7 @@ static void explain(gw_status status, const gwi_cuda_call *call, const char *ker
     if (gwi_is_failed_cuda_start(call->function, call->code)) {
         gwi_cuda_setup setup = gwi_cuda_setup_here();
         gwi_explain_cuda_start(status, &setup);
-        failed_start = call->code;
+        gwi_note_failed_cuda_start(call->code);
     } else if (entry && entry->error_class == GW_CLASS_DEVICE_FAULT && entry->asynchronous) {
         explain_fault(status, call, kernel);
     } else {

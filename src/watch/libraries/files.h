@@ -4,6 +4,7 @@
 
 #include <gpuwhy/codes.h>
 
+#include <stdbool.h>
 #include <string.h>
 
 typedef struct gwi_watched_file {
@@ -23,6 +24,20 @@ static inline const gwi_watched_file *gwi_watched_file_at(const char *text) {
             return it;
     }
     return NULL;
+}
+
+/* Whether it starts with any library of catalog/libraries.toml, of which only some are watched. */
+static inline bool gwi_gpu_library_at(const char *text) {
+    static const char names[][24] = {
+#include "watch/libraries/names.inc"
+        ""};
+    for (size_t i = 0; *names[i]; i++) {
+        size_t length = strcspn(names[i], "*");
+        if (strncmp(text, names[i], length) == 0 &&
+            (names[i][length] || text[length] == '.' || text[length] == '-'))
+            return true;
+    }
+    return false;
 }
 
 #endif

@@ -7,7 +7,7 @@
 
 /* These are as in gwi_loader_events. */
 void gwi_note_loaded(const struct dl_phdr_info *modules, size_t count);
-void gwi_note_request(const char *name, int mode, const void *caller);
-void gwi_note_refusal(const char *message, const void *caller);
+void gwi_note_request(const char *name, const void *caller);
+void gwi_note_refusal(const char *message, const char *opened, const void *caller);
 
 #endif

@@ -26,13 +26,22 @@ static void were_loaded(const struct dl_phdr_info *modules, size_t count) {
     SAFELY(take_modules, modules, count);
 }
 
+static void is_asked_for(const char *name, int mode, const void *caller) {
+    (void)mode;
+    SAFELY(gwi_note_request, name, caller);
+}
+
+static void was_refused(const char *message, const char *opened, const void *caller) {
+    SAFELY(gwi_note_refusal, message, opened, caller);
+}
+
 static void start(void *unused) {
     (void)unused;
     gwi_start_watching();
 }
 
 const gwi_loader_events *gpuwhy_watch_libraries(void) {
-    static const gwi_loader_events events = {were_loaded, gwi_note_request, gwi_note_refusal,
+    static const gwi_loader_events events = {were_loaded, is_asked_for, was_refused,
                                              gwi_describe_address};
     SAFELY(start, NULL);
     return &events;

@@ -6,6 +6,7 @@
 #include "error/platform.h"
 #include "rules/setup.h"
 #include "watch/opencl/rules/queues.h"
+#include "watch/requests.h"
 
 #include <stdlib.h>
 
@@ -181,6 +182,9 @@ cl_context gwi_cl_create_context_from_type(const cl_context_properties *properti
 void gwi_cl_add_context(gwi_cl_call *call, cl_context made) {
     gwi_cl_devices devices = gwi_cl_devices_of(made);
     add_devices(devices.list, devices.count);
+    for (size_t i = 0; i < devices.count; i++)
+        gwi_note_context(gwi_cl_device_number(devices.list[i], CL_DEVICE_TYPE) &
+                         CL_DEVICE_TYPE_CPU);
     gwi_cl_add_made(call, GWI_CL_CONTEXT, made, (gwi_cl_object){0});
 }
 

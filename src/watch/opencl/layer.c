@@ -86,6 +86,7 @@ GW_EXPORT_ cl_int CL_API_CALL clInitLayer(cl_uint count, const cl_icd_dispatch *
         return CL_INVALID_VALUE;
     gwi_start_watching();
     gwi_note_watched(GW_API_OPENCL);
+    gwi_this_process()->facts.has_layer = true;
     mend_list_of_layers();
     if (has_another_loader(next))
         return refuse_second_loader(next);

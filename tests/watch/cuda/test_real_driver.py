@@ -54,12 +54,13 @@ class Runtime(unittest.TestCase):
             self.assertEqual((record["rule"], [record["line"]]), ("cuda-no-device", run.lines))
             self.assertEqual(run.done.stdout, run.unwatched().stdout)
 
-    def test_counting_devices_is_shown_only_if_the_program_then_fails(self):
+    def test_counting_devices_is_a_fallback_unless_the_program_then_fails(self):
         for build in BUILDS_WITH_LINES:
-            self.assertEqual(on_driver(build, "count").done.stderr, "")
+            run = on_driver(build, "count")
+            self.assertEqual((run.records, [it["line"] for it in run.fallbacks]), ([], run.lines))
             run = on_driver(build, "need")
             self.assertEqual([run.only_record()["line"]], run.lines)
-            self.assertEqual(run.done.returncode, 1)
+            self.assertEqual((run.done.returncode, run.fallbacks), (1, []))
 
 
 class DriverApi(unittest.TestCase):
@@ -77,7 +78,7 @@ class DriverApi(unittest.TestCase):
         self.assertEqual((run.done.returncode, [run.only_record()["line"]]), (0, run.lines[:1]))
 
     def test_probing_is_shown_only_with_all(self):
-        self.assertEqual(on_driver("driver_api").done.stderr, "")
+        self.assertEqual(on_driver("driver_api").records, [])
         calls = [record["call"] for record in on_driver("driver_api", flags=["--all"]).records]
         self.assertEqual(calls, ["cuInit", "cuGetErrorName", "cuGetProcAddress"])
 

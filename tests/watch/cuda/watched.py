@@ -16,7 +16,10 @@ class Watched:
         with tempfile.NamedTemporaryFile("r") as report:
             command = [os.environ["GPUWHY"], "run", "--report", report.name, *flags, "--"]
             self.done = subprocess.run(command + self.command, timeout=60, **self.options)
-            self.records = [json.loads(line) for line in report]
+            records = [json.loads(line) for line in report]
+        # Without a GPU, nearly every program has this one.
+        self.fallbacks = [it for it in records if it.get("rule") == "fell-back-to-cpu"]
+        self.records = [it for it in records if it not in self.fallbacks]
         self.lines = [int(line) for line in self.done.stdout.splitlines() if line.isdigit()]
 
     def only_record(self):

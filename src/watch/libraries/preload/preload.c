@@ -98,7 +98,8 @@ static int take_module(struct dl_phdr_info *module, size_t size, void *data) {
         it->skipped--;
         return 0;
     }
-    it->has_watched = it->has_watched || gwi_watched_file_at(basename(module->dlpi_name));
+    const char *file = basename(module->dlpi_name);
+    it->has_watched |= gwi_watched_file_at(file) || (watcher && gwi_gpu_library_at(file));
     gwi_module own = gwi_module_of(module);
     it->has_caller = it->has_caller || gwi_segment_at(&own, it->caller);
     if (it->list)
@@ -178,11 +179,21 @@ static void keep_dladdr_in_front(const char *name, int mode) {
         rewrite_dladdr();
 }
 
+/* The loader's message names a missing library, and not the file that needs it. Threads may garble
+ * this, which costs only that detail. */
+static volatile char last_opened[PATH_MAX];
+
+static void remember(const char *name) {
+    for (size_t i = 0; i < sizeof last_opened - 1 && (last_opened[i] = name[i]); i++)
+        continue;
+}
+
 __attribute__((noinline)) static void announce(const char *name, int mode, const void *caller) {
     int saved_errno = errno;
     find_next();
+    remember(name ? name : "");
     keep_dladdr_in_front(name ? name : "", mode);
-    if (name && hears_of_modules && !(mode & RTLD_NOLOAD) && gwi_watched_file_at(basename(name)) &&
+    if (name && hears_of_modules && !(mode & RTLD_NOLOAD) && gwi_gpu_library_at(basename(name)) &&
         load_watcher())
         watcher->is_asked_for(name, mode, caller);
     errno = saved_errno;
@@ -195,8 +206,8 @@ GWI_EXPORTED void *dlopen(const char *name, int mode) {
     return next.dlopen(name, mode);
 }
 
-static bool names_a_watched_library(const char *message) {
-    while ((message = strstr(message, "lib")) && !gwi_watched_file_at(message))
+static bool names_a_gpu_library(const char *message) {
+    while ((message = strstr(message, "lib")) && !gwi_gpu_library_at(message))
         message++;
     return message != NULL;
 }
@@ -205,14 +216,14 @@ GWI_EXPORTED char *dlerror(void) {
     static char *first; /* loading the watcher frees the loader's own copy */
     find_next();
     char *message = next.dlerror();
-    if (!message || !names_a_watched_library(message))
+    if (!message || !names_a_gpu_library(message))
         return message;
     int saved_errno = errno;
     char *copy = watcher ? NULL : strdup(message);
     if (copy)
         message = first = copy;
     if (watcher || (copy && load_watcher()))
-        watcher->was_refused(message, __builtin_return_address(0));
+        watcher->was_refused(message, (const char *)last_opened, __builtin_return_address(0));
     errno = saved_errno;
     return message;
 }

@@ -32,12 +32,13 @@ typedef struct gwi_loader_events {
      */
     void (*were_loaded)(const struct dl_phdr_info *modules, size_t count);
 
-    /* `caller` is about to call dlopen for a watched library. */
+    /* `caller` is about to call dlopen for a GPU library. */
     void (*is_asked_for)(const char *name, int mode, const void *caller);
 
-    /* dlerror is about to give `caller` this message, which names a watched library. No function
-     * of <dlfcn.h> may be called, since that would free the message. */
-    void (*was_refused)(const char *message, const void *caller);
+    /* dlerror is about to give `caller` this message, which names a GPU library. `opened` is what
+     * dlopen was given last. No function of <dlfcn.h> may be called, since that would free the
+     * message. */
+    void (*was_refused)(const char *message, const char *opened, const void *caller);
 
     /* Answers as dladdr1 would if there were no stubs. */
     int (*describe)(const void *address, Dl_info *info, void **more, int flags,

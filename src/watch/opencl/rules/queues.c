@@ -31,6 +31,7 @@ gw_status gwi_cl_no_such_device(const char *platform, cl_device_type wanted,
                                 cl_device_type present) {
     gw_status status = gwi_broke(GWI_RULE_DEVICE_TYPE, "the platform \"%s\" has no device of %s",
                                  platform, spell_types(wanted).text);
+    gw_set_fact(status, "device_type", spell_types(wanted).text);
     present &= ~(cl_device_type)CL_DEVICE_TYPE_DEFAULT;
     if (present == 0)
         return status;

@@ -1,0 +1,27 @@
+/* Tells the command what this process has looked for in vain, and whether it got a GPU after all.
+ * None of this takes a lock: two threads that race may lose a request. */
+#ifndef GWI_WATCH_REQUESTS_H
+#define GWI_WATCH_REQUESTS_H
+
+#include "watch/held.h"
+
+#define GWI_EACH_REQUEST(it)                                                                       \
+    for (gwi_request * (it) = gwi_followed_process()->facts.loading.requests,                      \
+                       *end = (it) + GWI_MOST_REQUESTS;                                            \
+         (it) < end; (it)++)
+
+/* For one that this thread is making. It sets the time and `is_incidental`. */
+void gwi_add_request(gwi_request request);
+
+/* For every failure. It keeps those that found no GPU. */
+void gwi_note_if_search(gw_status failure, const gwi_attempt *attempt, gwi_ref site, gwi_ref note);
+
+/* For each device of a context that OpenCL has made. */
+void gwi_note_context(bool is_on_cpu);
+
+static inline void gwi_note_gpu_use(void) {
+    if (!GWI_LOAD(gwi_run->has_used_gpu))
+        gwi_run->has_used_gpu = true;
+}
+
+#endif
