@@ -31,8 +31,9 @@ class MainJob(unittest.TestCase):
         printed = run(command, "run", "--", "./a.out", cwd=self.folder)
         self.assertRegex(printed, r"at: +blur\.c:\d+ in main")
         self.assertIn("= 64 does not divide global_work_size[0] = 1000", printed)
-        preload = Path(run(command, "run", "--", "printenv", "LD_PRELOAD").splitlines()[0])
-        self.assertTrue(preload.is_symlink() and preload.is_file(), preload)
+        if " " not in str(Path(command).resolve()):  # which LD_PRELOAD cannot hold
+            preload = Path(run(command, "run", "--", "printenv", "LD_PRELOAD").splitlines()[0])
+            self.assertTrue(preload.is_symlink() and preload.is_file(), preload)
 
         log = (ROOT / "examples/job.log").read_text()
         scan = subprocess.run([command, "scan", "-"], input=log, capture_output=True, text=True)
@@ -50,6 +51,8 @@ class MainJob(unittest.TestCase):
 
     def assert_serves(self, prefix, *files):
         build = self.build_consumer("-DLANGUAGE=C", f"-DCMAKE_PREFIX_PATH={prefix}")
+        (link,) = prefix.rglob("libgpuwhy-preload.before-libasan.so")
+        self.assertEqual(link.resolve(strict=True).name, "libgpuwhy-preload.so")
         self.assertEqual((build / "command.txt").read_text(), str(prefix / "bin/gpuwhy"))
         for file in ("bash-completion/completions/gpuwhy", "doc/gpuwhy/docs/install.md", *files):
             self.assertTrue((prefix / "share" / file).is_file(), file)

@@ -26,10 +26,10 @@ static spawner *next_spawn, *next_spawnp;
 __attribute__((constructor)) static void prepare(void) {
     if (own_path)
         return;
-    gwi_look_up(&next_execve, RTLD_NEXT, "execve");
-    gwi_look_up(&next_execvpe, RTLD_NEXT, "execvpe");
-    gwi_look_up(&next_spawn, RTLD_NEXT, "posix_spawn");
-    gwi_look_up(&next_spawnp, RTLD_NEXT, "posix_spawnp");
+    gwi_real_dlsym(&next_execve, RTLD_NEXT, "execve");
+    gwi_real_dlsym(&next_execvpe, RTLD_NEXT, "execvpe");
+    gwi_real_dlsym(&next_spawn, RTLD_NEXT, "posix_spawn");
+    gwi_real_dlsym(&next_spawnp, RTLD_NEXT, "posix_spawnp");
     own_path = gwi_preload_path();
 }
 

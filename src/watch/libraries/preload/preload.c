@@ -29,7 +29,7 @@ static struct {
 #pragma weak dlvsym /* or a program that has musl for its C library could not start */
 
 /* A tool that wraps dlsym makes RTLD_NEXT count from itself, which would lead back here. */
-void gwi_look_up(void *pointer, void *library, const char *name) {
+void gwi_real_dlsym(void *pointer, void *library, const char *name) {
     static void *(*real)(void *, const char *);
     if (!real && dlvsym)
         *(void **)&real = dlvsym(RTLD_NEXT, "dlsym", GWI_FIRST_GLIBC);
@@ -41,12 +41,12 @@ static void find_next(void) {
     if (next.dladdr)
         return;
     void (*first)(void);
-    gwi_look_up(&next.dladdr1, RTLD_NEXT, "dladdr1");
-    gwi_look_up(&first, RTLD_DEFAULT, "__gmon_start__");
+    gwi_real_dlsym(&next.dladdr1, RTLD_NEXT, "dladdr1");
+    gwi_real_dlsym(&first, RTLD_DEFAULT, "__gmon_start__");
     hears_of_modules = first == __gmon_start__;
-    gwi_look_up(&next.dlopen, RTLD_NEXT, "dlopen");
-    gwi_look_up(&next.dlerror, RTLD_NEXT, "dlerror");
-    gwi_look_up(&next.dladdr, RTLD_NEXT, "dladdr");
+    gwi_real_dlsym(&next.dlopen, RTLD_NEXT, "dlopen");
+    gwi_real_dlsym(&next.dlerror, RTLD_NEXT, "dlerror");
+    gwi_real_dlsym(&next.dladdr, RTLD_NEXT, "dladdr");
     if (!next.dladdr1) /* musl has none */
         next.dlerror();
 }
@@ -67,7 +67,7 @@ static const gwi_loader_events *load_watcher(void) {
     const gwi_loader_events *(*start)(void) = NULL;
     void *library = next.dlopen(path, RTLD_NOW);
     if (library)
-        gwi_look_up(&start, library, "gpuwhy_watch_libraries");
+        gwi_real_dlsym(&start, library, "gpuwhy_watch_libraries");
     if (start)
         watcher = start();
     else

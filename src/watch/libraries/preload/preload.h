@@ -52,6 +52,6 @@ GWI_EXPORTED const gwi_loader_events *gpuwhy_watch_libraries(void);
 const char *gwi_preload_path(void);
 
 /* As the C library's dlsym. The result goes into the pointer to a function at `pointer`. */
-void gwi_look_up(void *pointer, void *library, const char *name);
+void gwi_real_dlsym(void *pointer, void *library, const char *name);
 
 #endif
