@@ -5,7 +5,9 @@ build_packages=(gcc libc6-dev cmake ninja-build libjansson-dev libpcre2-dev zlib
     opencl-c-headers scdoc)
 opencl_packages=(ocl-icd-opencl-dev pocl-opencl-icd)
 test_packages=(g++ clang libclang-rt-dev llvm make pkg-config python3 libcmocka-dev oclgrind python3-pyopencl mpich libmpich-dev libvulkan-dev
-    mesa-vulkan-drivers libze-dev libamdhip64-dev abigail-tools zsh patchelf)
+    mesa-vulkan-drivers libze-dev libamdhip64-dev abigail-tools zsh patchelf libjemalloc2
+    libtcmalloc-minimal4 valgrind)
+[ "$(uname -m)" != x86_64 ] || test_packages+=(libc6-i386)
 lint_packages=(clang-format clang-tidy shellcheck python3-venv)
 bench_packages=(g++ libboost-dev python3 python3-venv ripgrep time valgrind)
 packaging_packages=(dpkg-dev file g++ git python3)
