@@ -128,10 +128,8 @@ gwi_needs gwi_needs_of(const char *program) {
     gwi_device_code code = elf ? code_in(program) : (gwi_device_code){0};
     gwi_needs needs = {.opencl = imports(elf, "libOpenCL*", "cl[A-Z]*")};
     if (imports(elf, "libcudart.so*", "cuda[A-Z]*") ||
-        imports(elf, "libcudart.so*", "__cudaRegisterFunction")) {
-        needs.cuda = true;
-        needs.cuda_major = code.toolkit / 1000;
-    } else if (uses_static_runtime(elf, &code)) {
+        imports(elf, "libcudart.so*", "__cudaRegisterFunction") ||
+        uses_static_runtime(elf, &code)) {
         needs.cuda = true;
         needs.cuda_major = code.toolkit / 1000;
     } else {

@@ -19,7 +19,8 @@ const char *gwi_opencl_driver_in(gwi_strings libraries);
 /* Whether the program takes OpenCL's functions from a library that is not a loader. */
 bool gwi_calls_opencl_directly(const char *program);
 
-/* The title of a library such as cuRAND that is linked into it, or NULL. */
+/* The title of a library such as cuRAND that is linked into it, or NULL. For a stripped file it is
+ * a guess. */
 const char *gwi_static_library_in(const char *program);
 
 /* What the program's own code calls. A library that it links may need more. */

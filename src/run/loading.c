@@ -21,15 +21,18 @@
 
 #include <sys/wait.h>
 
-enum {
-    CANNOT_START = 127 /* the loader's exit status */
-};
-
 /* Without symbols, any request of a module that has such a library may be that library's. */
 static bool is_static_librarys(const char *frames) {
     static gwi_place place;
+    static gwi_path known; /* the answer takes a search of the whole file */
+    static bool has_one;
     for (gwi_frame it = {.next = frames}; gwi_next_frame(&it);) {
-        if (it.kind == 'P' || gwi_code_of(&it) != GWI_OWN_CODE || !gwi_static_library_in(it.path))
+        if (it.kind == 'P' || gwi_code_of(&it) != GWI_OWN_CODE)
+            continue;
+        if (strcmp(known.text, it.path) != 0)
+            has_one = gwi_static_library_in(it.path);
+        GWI_KEEP(known.text, it.path);
+        if (!has_one)
             continue;
         gwi_places_at(it.path, strtoull(it.head, NULL, 16), &place, 1);
         const gwi_gpu_library *library = gwi_gpu_library_with(place.function);
@@ -246,7 +249,7 @@ static void look_at_requests(gwi_sighting *it, void *data) {
     const gwi_wanted *wanted = best ? gwi_read_wanted(memory, best) : NULL;
     if (wanted) {
         blame(run, wanted, it, strongest);
-    } else if (it->ending == W_EXITCODE(CANNOT_START, 0) && run->tried++ < GWI_MOST_TRIED) {
+    } else if (gwi_may_not_have_started(it) && run->tried++ < GWI_MOST_TRIED) {
         gw_status status = judge_start(it);
         if (gw_failed(status))
             gwi_add_finding(run->notes->findings, status, GWI_ERROR, 1);

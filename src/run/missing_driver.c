@@ -136,7 +136,7 @@ static void look_for_opencl_drivers(driver_search *run, gwi_sighting *it, bool c
 /* A fork may have executed another program, and failed as that, between two samples. */
 static void look_for_missing_drivers(gwi_sighting *it, void *data) {
     driver_search *run = data;
-    if (!it->program || it->process.is_fork ||
+    if (!it->program || it->process.is_fork || gwi_may_not_have_started(it) ||
         !(gwi_exited_with_failure(it) || it->ending == GWI_UNKNOWN_ENDING))
         return;
     gwi_needs needs =

@@ -79,6 +79,10 @@ bool gwi_exited_with_failure(const gwi_sighting *it) {
     return it->ending > 0 && WIFEXITED(it->ending);
 }
 
+bool gwi_may_not_have_started(const gwi_sighting *it) {
+    return it->ending == W_EXITCODE(127, 0);
+}
+
 const char *gwi_title_of(const gwi_sighting *it) {
     static char title[PATH_MAX + 32];
     snprintf(title, sizeof title, "process %d (%s)", it->process.pid, it->program);

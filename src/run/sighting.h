@@ -48,6 +48,9 @@ const char *gwi_file_of(const gwi_sighting *it);
 /* False also if it is not known how it ended. */
 bool gwi_exited_with_failure(const gwi_sighting *it);
 
+/* Whether it ended as the loader ends a program that lacks a library. */
+bool gwi_may_not_have_started(const gwi_sighting *it);
+
 static inline bool gwi_was_cut_off(const gwi_sighting *it) {
     return it->has_watcher_in_sandbox && !it->has_watcher;
 }

@@ -219,7 +219,8 @@ static const char *watched_library_in(gwi_sighting *it) {
 
 static void find_blind_spot(gwi_sighting *it, void *data) {
     blind_spot *spot = data;
-    if (*spot->words || !it->program || it->ending <= 0 || spot->tried++ >= GWI_MOST_TRIED)
+    if (*spot->words || !it->program || it->ending <= 0 || gwi_may_not_have_started(it) ||
+        spot->tried++ >= GWI_MOST_TRIED)
         return;
     bool is_bare = !strstr(gwi_variable_of(it, "LD_PRELOAD"), PRELOAD);
     const char *library = is_bare ? watched_library_in(it) : NULL;
@@ -230,10 +231,11 @@ static void find_blind_spot(gwi_sighting *it, void *data) {
                  spot->reason ? "Change that, or put GW_CHECK around them"
                               : "Pass it on, or put `gpuwhy run --` directly before that process");
     else if ((library = gwi_static_library_in(gwi_file_of(it))))
-        snprintf(spot->words, sizeof spot->words,
-                 "calls of %s were not watched, since %s links it statically. Link the shared "
-                 "library, or put GW_CHECK around them.",
-                 library, basename(it->program));
+        snprintf(
+            spot->words, sizeof spot->words,
+            "calls of %s were not watched, since %s seems to link it statically. Link the shared "
+            "library, or put GW_CHECK around them.",
+            library, basename(it->program));
 }
 
 bool gwi_say_what_was_unseen(unsigned blind_libraries, const char *watcher, FILE *stream) {

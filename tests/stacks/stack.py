@@ -4,13 +4,21 @@ import ctypes
 import os
 import re
 import subprocess
+import tempfile
 import textwrap
+import unittest
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from watching import Watching
 
 BUILD = Path(os.environ["BUILD_DIR"])
+
+
+def share_bytecode():
+    """For setUpModule. Otherwise every run would compile the stack's sources again."""
+    cache = unittest.enterModuleContext(tempfile.TemporaryDirectory())
+    os.environ |= {"PYTHONPYCACHEPREFIX": cache, "PYTHONDONTWRITEBYTECODE": ""}
 
 
 def has_a_driver():

@@ -6,7 +6,7 @@ import unittest
 from pathlib import Path
 
 from installing import FOLDER, cuda_major_of, from_pip, linked_copy, nvidias_driver, pip_in
-from stack import Stack, has_a_driver
+from stack import Stack, has_a_driver, share_bytecode
 
 CUPY = """
 import cupy, numpy
@@ -33,6 +33,10 @@ session = onnxruntime.InferenceSession(model, providers=PROVIDERS)  # MISTAKE
 [result] = session.run(None, {"x": numpy.zeros((3, 4, 5), "float32")})
 print(*session.get_providers(), result.max())
 """
+
+
+def setUpModule():
+    share_bytecode()
 
 
 @functools.cache

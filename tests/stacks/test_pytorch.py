@@ -9,7 +9,7 @@ import unittest
 from pathlib import Path
 
 from installing import from_pip, nvidias_driver
-from stack import BUILD, Stack, has_a_driver
+from stack import BUILD, Stack, has_a_driver, share_bytecode
 
 TRAINING = """
 import torch
@@ -34,6 +34,10 @@ dist.init_process_group("nccl" if torch.cuda.is_available() else "gloo")  # MIST
 total = torch.tensor([dist.get_rank() + 1])
 dist.all_reduce(total)
 """
+
+
+def setUpModule():
+    share_bytecode()
 
 
 @functools.cache
