@@ -27,8 +27,9 @@ The program keeps its input, output, descriptors, signals and exit status.
 	record is added again with the rest of the count.
 
 *--error-exitcode* _N_
-	Exit with _N_, from 0 to 255, after any error or warning. Processes that the
-	program leaves running are watched for up to five more seconds.
+	Exit with _N_, from 0 to 255, after any error or warning but that of a
+	fallback to the CPU. Processes that the program leaves running are watched for
+	up to five more seconds.
 
 *--all*
 	Also show harmless probing, such as a search for a type of device, and
