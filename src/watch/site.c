@@ -22,10 +22,12 @@ enum {
     MOST_PYTHON_BYTES = 8 << 10,
     MOST_OWN_PYTHON_FRAMES = 4,
     SEARCHED_WORDS = 32,
-    PLACES = 4096,
     CALLERS = 8192,
     MOST_PROBES = 8,
-    ENTRY_WORDS = 1 << 16
+    /* One step of a compiled PyTorch model launches from thousands of deep stacks. All of them must
+     * fit, or each launch is unwound again. Only what is used takes memory. */
+    PLACES = 1 << 15,
+    ENTRY_WORDS = 1 << 20
 };
 
 typedef struct slot {
