@@ -96,8 +96,8 @@ void gwi_cannot_inject_into_cuda(bool is_called_directly, bool has_shared_runtim
     gw_status status =
         gwi_broke(GWI_RULE_NEEDS_CUPTI,
                   "`%s` has no effect on what the runtime asks of the driver in this process, "
-                  "since CUPTI is not "
-                  "installed, is turned off, did not start, or was left to another user of it",
+                  "since CUPTI is not installed, is turned off, did not start, or was left to "
+                  "another user of it",
                   wish);
     gw_set(status, GW_FIELD_WHAT, "CUDA's calls cannot be made to fail");
     gwi_report(gw_set(status, GW_FIELD_CALL, "cuptiSubscribe"), GWI_WARNING);

@@ -15,6 +15,7 @@ WITH_DRIVER = {"LD_LIBRARY_PATH": str(DRIVER.parent)}
 # For each case: its rule, and a pattern for its reason and then its fix.
 ON_THE_HOST = {
     "odd": ("odd-normals", r"^9 numbers.*\nask for 10,"),
+    "single": ("odd-normals", r"^1 number was asked for.*\nask for 2,"),
     "odd_quasi": ("quasirandom-count", r"3 dimensions\nask for 9,"),
     "odd_after_quasi": ("odd-normals", r"odd"),
     "odd_among_many": (None, r"^the call had n = 7, mean = 0, stddev = 1\n"),

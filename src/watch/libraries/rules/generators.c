@@ -44,8 +44,8 @@ static bool explain_count(gw_status failure, const gwi_library_call *call) {
     if (step == 0 || count % step == 0 || (!place && !is_in_pairs))
         return false;
     gwi_set_rule(failure, place ? GWI_RULE_QUASIRANDOM_COUNT : GWI_RULE_ODD_NORMALS);
-    gwi_add_why(gw_set_fact_uint(failure, "value", count), "%" PRIu64 " numbers were asked for",
-                count);
+    gwi_add_why(gw_set_fact_uint(failure, "value", count), "%" PRIu64 " %s asked for", count,
+                count == 1 ? "number was" : "numbers were");
     if (place)
         gwi_add_why(failure, "that is no multiple of the generator's %" PRIu64 " dimensions", step);
     else

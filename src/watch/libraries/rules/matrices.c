@@ -44,9 +44,9 @@ static bool is_too_small(gw_status failure, matrix it, int64_t least, const char
     gw_set_fact_int(gw_set_fact(failure, "argument", it.name), "value", it.leading);
     gwi_add_why(gw_set_fact_int(failure, "limit", needed),
                 "`%s` is %" PRId64 ", and must be at least %" PRId64
-                ": its matrix is stored by %s, and has %" PRId64 " rows and %" PRId64 " columns",
+                ": its matrix is stored by %s, and has %" PRId64 " row%s and %" PRId64 " column%s",
                 it.name, it.leading, needed, it.is_row_major ? "rows" : "columns", it.rows,
-                it.columns);
+                gwi_plural((uint64_t)it.rows), it.columns, gwi_plural((uint64_t)it.columns));
     char likely[256] = "";
     if (it.leading == across && across > 0)
         snprintf(likely, sizeof likely,

@@ -26,6 +26,7 @@ static int in_curand(const char *wanted) {
     curandSetQuasiRandomGeneratorDimensions(quasi, 5);
     curandSetQuasiRandomGeneratorDimensions(quasi, 3);
     CASE("odd") MISTAKE(curandGenerateLogNormal(pseudo, numbers, 9, 0, 1));
+    CASE("single") MISTAKE(curandGenerateNormal(pseudo, numbers, 1, 0, 1));
     CASE("odd_quasi") MISTAKE(curandGenerateNormal(quasi, numbers, 7, 0, 1));
     CASE("odd_after_quasi") {
         curandDestroyGenerator(quasi);
