@@ -14,7 +14,7 @@
 
 #define APART __attribute__((noinline))
 
-static bool is_tampered_with(void) {
+static bool is_injecting(void) {
     return gwi_wants_injection() || gwi_run->orders.sweeps;
 }
 
@@ -58,6 +58,13 @@ static void give_back_message(gwi_cuda_thread *thread, const gwi_library_call *c
     *thread->last_message = '\0';
 }
 
+/* A retry is known by its whole stack, which a quick call does not take beforehand. */
+static void prepare_for_retry(const gwi_library_call *call) {
+    gwi_stub *stub = &gwi_stubs[call->number];
+    GWI_STORE(stub->has_failed, true);
+    GWI_STORE(gwi_thread_state_here()->site, gwi_site_of_call(stub->name.text, call->caller));
+}
+
 /* Returns the status for the program. */
 APART static int32_t end_with_care(gwi_cuda_thread *thread, const gwi_library_call *call,
                                    int32_t code) {
@@ -67,7 +74,7 @@ APART static int32_t end_with_care(gwi_cuda_thread *thread, const gwi_library_ca
     int saved_errno = errno, cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     thread->muted = true;
-    if (is_outermost && !thread->is_reported && is_tampered_with())
+    if (is_outermost && is_injecting())
         code = gwi_amend_answer(thread, call, code);
     if (code == 0)
         gwi_learn_kernel_from(call);
@@ -75,9 +82,8 @@ APART static int32_t end_with_care(gwi_cuda_thread *thread, const gwi_library_ca
         gwi_follow_trace(thread, call);
     if (is_outermost && action == GWI_DOES_READ_LAST_MESSAGE)
         give_back_message(thread, call);
-    if (is_outermost && code != 0 &&
-        action < GWI_DOES_WORK) /* a retry is known by its whole stack */
-        GWI_STORE(gwi_thread_state_here()->site, gwi_site_of_call(stub->name.text, call->caller));
+    if (is_outermost && code != 0 && action < GWI_DOES_WORK)
+        prepare_for_retry(call);
     if (is_outermost && code != 0 && !thread->is_reported)
         thread->is_reported = gwi_report_library_failure(thread, call, code);
     gwi_cuda_call ended = {stub->function->api, stub->name.text, code, .caller = call->caller,
@@ -138,8 +144,10 @@ uint64_t gwi_watch_call(const gwi_library_call *call) {
     if (thread->stub_position && !gwi_left_stack_at && (uintptr_t)call >= thread->stub_position)
         gwi_abandon_cuda_calls(thread);
     unsigned depth = thread->depth;
-    bool needs_care = action >= GWI_DOES_WORK || gwi_this_thread.holds_failures ||
-                      is_tampered_with() || (stub->takes_a_handle && !call->words[0]);
+    /* Apart from work, only a retry of the same function can settle a failure that is held. */
+    bool may_be_a_retry = gwi_this_thread.holds_failures && GWI_LOAD(stub->has_failed);
+    bool needs_care = action >= GWI_DOES_WORK || may_be_a_retry || is_injecting() ||
+                      (stub->takes_a_handle && !call->words[0]);
     int32_t code = 0;
     if (depth > 0)
         gwi_cuda_call_begins(thread, 0, NULL);

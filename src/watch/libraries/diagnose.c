@@ -5,11 +5,13 @@
 #include "catalog/codes.h"
 #include "error/amend.h"
 #include "error/record.h"
+#include "error/status.h"
 #include "rules/setup.h"
 #include "watch/cuda/diagnose.h"
 #include "watch/cuda/driver.h"
 #include "watch/cuda/rules/log.h"
 #include "watch/libraries/attach.h"
+#include "watch/libraries/effects.h"
 #include "watch/libraries/rules/rules.h"
 #include "watch/report.h"
 
@@ -83,8 +85,11 @@ static bool may_come_from_below(gw_status failure) {
            kind != GW_CLASS_UNSUPPORTED;
 }
 
-static gw_status explain_by_inner(gwi_cuda_thread *thread, gw_status failure,
-                                  gwi_severity *severity) {
+static gw_status explain_by_inner(gwi_cuda_thread *thread, const gwi_library_call *outer,
+                                  gw_status failure, gwi_severity *severity) {
+    if (!thread->inner.context) /* the driver's log does not tell it */
+        thread->inner.context = gwi_context_of(outer);
+    thread->inner.is_from_runtime = thread->inner.api == GW_API_CUDA; /* each library has one */
     gw_status inner = gwi_diagnose_cuda(&thread->inner, thread->inner_reason, severity);
     char why[GWI_MAX_TEXT], fix[GWI_MAX_TEXT], call[64];
     gw_get(inner, GW_FIELD_WHY, why, sizeof why);
@@ -111,16 +116,14 @@ static bool has_failed_inside(const gwi_cuda_thread *thread) {
 }
 
 static void report(gw_status status, gwi_severity severity, const gwi_stub *stub) {
-    gwi_report_attempt(
-        gw_set(status, GW_FIELD_CALL, "%s", stub->name.text), severity,
-        &(gwi_attempt){.call = stub->name.text,
-                       .purpose = stub->function->action == GWI_DOES_WORK ? GWI_LAUNCH
-                                  : gwi_is_cuda_lookup(stub->name.text)   ? GWI_LOOKUP
-                                                                          : GWI_MAKING});
+    const char *name = stub->name.text;
+    gwi_attempt attempt = {name, .purpose = gwi_is_cuda_lookup(name) ? GWI_LOOKUP : GWI_MAKING};
+    if (stub->function->action == GWI_DOES_WORK)
+        attempt = (gwi_attempt){name, GWI_LAUNCH, .kernel = name};
+    gwi_report_attempt(gw_set(status, GW_FIELD_CALL, "%s", name), severity, &attempt);
 }
 
-/* A runtime's refusal of an argument, unless a log has the reason or watch/cuda has rules for it.
- */
+/* Reports an argument that a runtime has refused, unless watch/cuda can tell more about it. */
 static bool report_refusal(gwi_cuda_thread *thread, const gwi_library_call *call, int32_t code) {
     const gwi_stub *stub = gwi_stub_of(call);
     gw_api api = stub->function->api;
@@ -170,16 +173,20 @@ bool gwi_report_library_failure(gwi_cuda_thread *thread, const gwi_library_call 
     bool is_mistake = gwi_explain_by_demands(status, call) || gwi_explain_matrices(status, call) ||
                       gwi_explain_generator(status, call) || gwi_explain_compiler(status, call);
     gw_status start = is_mistake ? gw_ok() : explain_library_start(status, call);
+    bool is_from_below = !is_mistake && may_come_from_below(status) && has_failed_inside(thread);
     if (gw_failed(start))
         status = start;
-    else if (!is_mistake && may_come_from_below(status) && has_failed_inside(thread))
-        status = explain_by_inner(thread, status, &severity);
+    else if (is_from_below)
+        status = explain_by_inner(thread, call, status, &severity);
     gwi_add_own_words(status, call, thread->last_message, sizeof thread->last_message);
     if (status.code != code)
         gwi_add_why(status, "the program got %" PRId32 ", this status's number before %s", code,
                     gwi_api(api)->renumbered_in);
     if (gw_failed(start))
         report_failed_start(status, stub);
+    else if (is_from_below && gwi_poisons(gw_bare_(thread->inner.api, thread->inner.code, true)))
+        /* Nobody survives a fault, and every later failure will count as its echo. */
+        gwi_report(gw_set(status, GW_FIELD_CALL, "%s", stub->name.text), severity);
     else
         report(status, severity, stub);
     return true;

@@ -8,6 +8,7 @@
 #include "watch/cuda/driver.h"
 #include "watch/libraries/attach.h"
 #include "watch/libraries/kernels.h"
+#include "watch/modules.h"
 #include "watch/peek.h"
 
 enum {
@@ -117,8 +118,8 @@ effect gwi_effect_of(const gwi_library_call *call) {
     }
 }
 
-/* If the runtime's question failed, that would change its last error. After these statuses the
- * kernel has been loaded, so it does not. */
+/* A question that failed would change the runtime's last error. So it is asked only after these
+ * statuses, which show that the kernel is loaded, and only about a function of the host. */
 void gwi_find_kernel_of(const gwi_library_call *call, gwi_cuda_call *failed) {
     gwi_cuda_arguments *it = &failed->arguments;
     if (failed->api != GW_API_CUDART || it->action != GWI_CUDA_LAUNCH || it->function ||
@@ -129,7 +130,11 @@ void gwi_find_kernel_of(const gwi_library_call *call, gwi_cuda_call *failed) {
     int (*find)(void **, const void *) =
         (int (*)(void **, const void *))gwi_function_beside(call, "cudaGetFuncBySymbol");
     bool has_config = gwi_stub_of(call)->function->action == GWI_DOES_LAUNCH_BY_RUNTIME_CONFIG;
-    if (find && find(&it->function, POINTER(has_config)) != 0)
+    void *kernel = POINTER(has_config);
+    gwi_module module;
+    if (!gwi_module_at((uintptr_t)kernel, &module)) /* a cudaKernel_t is the driver's handle */
+        it->function = gwi_can_find_modules() ? kernel : NULL;
+    else if (find && find(&it->function, kernel) != 0)
         it->function = NULL;
 }
 

@@ -26,17 +26,28 @@ const gwi_function *gwi_function_of_symbol(const char *symbol) {
     return bsearch(symbol, gwi_functions, gwi_function_count, sizeof *gwi_functions, by_symbol);
 }
 
+/* A graph owns its nodes and their handles. The last pattern is for queries. */
+static const char *const not_counted[] = {"*Graph*Node*", "*ConditionalHandle*", "*Get*", NULL};
+
+/* Whatever a counted call can end must be counted when it is made. Otherwise a run that stops
+ * before both would seem to leak. */
 bool gwi_makes_an_object(const char *name) {
-    static const char *const makers[] = {"*Create*",   "*Alloc",        "*Alloc[A-Z]*", "*Malloc*",
-                                         "cufftPlan*", "ncclCommInit*", "*ModuleLoad*", NULL};
-    return gwi_matches_any(name, makers);
+    static const char *const makers[] = {"*Create*",         "*Alloc",
+                                         "*Alloc[A-Z]*",     "*Malloc*",
+                                         "cufftPlan*",       "*ModuleLoad*",
+                                         "*LibraryLoad*",    "*GraphInstantiate*",
+                                         "*GraphClone",      "*StreamEndCapture",
+                                         "*AddressReserve",  "*RetainAllocationHandle",
+                                         "*ImportExternal*", "*ImportFromShareableHandle",
+                                         "ncclCommInit*",    "ncclCommSplit",
+                                         "ncclCommShrink",   NULL};
+    return gwi_matches_any(name, makers) && !gwi_matches_any(name, not_counted);
 }
 
 bool gwi_ends_an_object(const char *name) {
-    static const char *const enders[] = {
-        "*Destroy*",     "*Free",         "*Free[A-Z]*", "*MemRelease",
-        "ncclCommAbort", "*ModuleUnload", "clRelease*",  NULL};
-    return gwi_matches_any(name, enders);
+    static const char *const enders[] = {"*Destroy*",     "*Free",   "*Free[A-Z]*", "*MemRelease",
+                                         "ncclCommAbort", "*Unload", "clRelease*",  NULL};
+    return gwi_matches_any(name, enders) && !gwi_matches_any(name, not_counted);
 }
 
 gwi_function_name gwi_name_of_function(const gwi_function *function) {

@@ -6,7 +6,7 @@
 #include "watch/libraries/memory_limit.h"
 #include "watch/report.h"
 
-/* The catalogue has the very failures of some calls. */
+/* The API's usual failure, unless the catalogue lists this call's failures without it. */
 static int32_t likeliest_failure(const gwi_stub *stub) {
     static const int32_t usual[GW_API_COUNT_][2] = {
 #include "watch/libraries/usual_failures.inc"
@@ -69,11 +69,27 @@ int32_t gwi_inject_into_library(gwi_cuda_thread *thread, const gwi_library_call 
 /* A launch with <<< >>> returns nothing, so programs learn of its failure only in this way. */
 static int32_t tell_last_error(gwi_cuda_thread *thread, const gwi_stub *stub, int32_t real) {
     int32_t injected = thread->injected_last_error.code;
-    if (thread->injected_last_error.api != stub->function->api)
+    if (!injected || thread->is_reported || thread->injected_last_error.api != stub->function->api)
         return real;
     if (!strstr(stub->name.text, "Peek"))
         thread->injected_last_error.code = 0;
-    return injected ? injected : real;
+    thread->is_reported = true;
+    return injected;
+}
+
+/* The end of a context frees all that was made in it. If that is made to fail, what stays is not
+ * the program's leak. */
+static void count_objects(const gwi_library_call *call, int32_t code) {
+    static atomic_int in_contexts;
+    const gwi_stub *stub = gwi_stub_of(call);
+    if (stub->function->action == GWI_DOES_END_CONTEXT) {
+        gwi_count_objects(-atomic_exchange(&in_contexts, 0));
+    } else if (code == 0) {
+        int change = gwi_ends_an_object(stub->name.text) ? -(gwi_word_of(call, 0) != 0)
+                                                         : gwi_makes_an_object(stub->name.text);
+        in_contexts += gwi_is_driver_or_runtime(stub->function->api) ? change : 0;
+        gwi_count_objects(change);
+    }
 }
 
 int32_t gwi_amend_answer(gwi_cuda_thread *thread, const gwi_library_call *call, int32_t code) {
@@ -82,9 +98,7 @@ int32_t gwi_amend_answer(gwi_cuda_thread *thread, const gwi_library_call *call, 
         return tell_last_error(thread, stub, code);
     if (code == 0 && *gwi_run->orders.memory_limit.text)
         gwi_follow_memory(call);
-    if (code == 0 && gwi_run->orders.sweeps)
-        gwi_count_objects(gwi_ends_an_object(stub->name.text)
-                              ? -(gwi_word_of(call, 0) != 0)
-                              : gwi_makes_an_object(stub->name.text));
+    if (gwi_run->orders.sweeps)
+        count_objects(call, code);
     return code;
 }

@@ -9,7 +9,7 @@
  * returns the status. The real call must then not be made. */
 int32_t gwi_inject_into_library(gwi_cuda_thread *thread, const gwi_library_call *call);
 
-/* After one that was made. Returns the status for the program. */
+/* After it, whether it was made or not. Returns the status for the program. */
 int32_t gwi_amend_answer(gwi_cuda_thread *thread, const gwi_library_call *call, int32_t code);
 
 #endif

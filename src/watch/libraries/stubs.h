@@ -5,6 +5,8 @@
 
 #include "watch/libraries/functions.h"
 
+#include <stdatomic.h>
+
 #define GWI_MOST_STUBS 16384
 
 typedef struct gwi_stub {
@@ -13,6 +15,7 @@ typedef struct gwi_stub {
     const gwi_function *function;
     uint8_t stack_words;
     bool takes_a_handle; /* first */
+    atomic_bool has_failed;
     gwi_function_name name;
 } gwi_stub;
 
@@ -42,8 +45,7 @@ static inline const gwi_stub *gwi_stub_of(const gwi_library_call *call) {
     return &gwi_stubs[call->number];
 }
 
-/* For a function whose parameters up to there are integers, pointers or dim3, which is two words.
- */
+/* The parameters up to this one must be integers, pointers or dim3, which takes two words. */
 static inline uint64_t gwi_word_of(const gwi_library_call *call, size_t index) {
     return index < GWI_WORD_REGISTERS ? call->words[index]
                                       : call->stack[index - GWI_WORD_REGISTERS];

@@ -60,23 +60,33 @@ if(CUPTI_13 AND TARGET cuda_double)
   target_link_libraries(runtime_double PUBLIC watched_driver)
   target_link_options(runtime_double PUBLIC ${wrapped} PRIVATE LINKER:-Bsymbolic)
 
-  add_executable(allocates allocates.cpp)
-  target_link_libraries(allocates PRIVATE runtime_double)
+  foreach(program allocates cleans_up)
+    add_executable(${program} ${program}.cpp)
+    target_link_libraries(${program} PRIVATE runtime_double)
+  endforeach()
 
   add_executable(launches_by_driver launches_by_driver.cpp)
-  target_link_libraries(launches_by_driver PRIVATE watched_driver)
+  target_link_libraries(launches_by_driver PRIVATE watched_driver ${CMAKE_DL_LIBS})
 
   # The folder's name makes it an installed library.
   add_library(framework SHARED framework.cpp)
   set_target_properties(framework PROPERTIES LIBRARY_OUTPUT_DIRECTORY site-packages)
   target_link_libraries(framework PUBLIC runtime_double)
+  double(cublas_on_driver cublas.so.13 doubles/cublas.cpp)
+  target_link_libraries(cublas_on_driver PRIVATE watched_driver)
+  foreach(folder site-packages plug-ins)
+    add_library(falls_back_in_${folder} MODULE falls_back.cpp)
+    set_target_properties(falls_back_in_${folder} PROPERTIES OUTPUT_NAME falls_back
+                          LIBRARY_OUTPUT_DIRECTORY ${folder})
+    target_link_libraries(falls_back_in_${folder} PRIVATE cublas_on_driver)
+  endforeach()
   add_executable(survives survives.cpp)
-  target_link_libraries(survives PRIVATE framework)
+  target_link_libraries(survives PRIVATE framework ${CMAKE_DL_LIBS})
   add_executable(survives_stripped survives.cpp framework.cpp doubles/runtime.cpp)
   target_include_directories(survives_stripped SYSTEM PRIVATE ${VENDOR_cupti_INCLUDE})
   target_compile_options(survives_stripped PRIVATE -fno-sanitize=vptr
                          $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>)
-  target_link_libraries(survives_stripped PRIVATE watched_driver)
+  target_link_libraries(survives_stripped PRIVATE watched_driver ${CMAKE_DL_LIBS})
   target_link_options(survives_stripped PRIVATE -s ${wrapped})
 
   nvcc(mistakes.o mistakes.cu -c -g -Xcompiler -fPIC)

@@ -1,10 +1,11 @@
 /* Uses the driver's own functions, as Triton, CuPy and JAX do. It prints each status. The argument
  * is the size of a block, and the second kernel faults. A second argument names a kernel to look
- * up. */
+ * up. SCALES_WITH names a build of falls_back.cpp, which is used before the wait. */
 #include <cuda.h>
 
 #include <cstdio>
 #include <cstdlib>
+#include <dlfcn.h>
 #include <initializer_list>
 
 /* Only this one makes the double load the watcher. */
@@ -34,5 +35,7 @@ int main(int argc, char **argv) {
         std::printf(" %d",
                     cuLaunchKernel(kernel, 2, 1, 1, block, 1, 1, 0, nullptr, nullptr, nullptr));
     }
+    if (const char *library = std::getenv("SCALES_WITH"))
+        reinterpret_cast<bool (*)()>(dlsym(dlopen(library, RTLD_NOW), "scale"))();
     std::printf(" %d\n", cuCtxSynchronize());
 }

@@ -5,6 +5,7 @@
 #include <cuda_runtime_api.h>
 
 #include <cstdlib>
+#include <dlfcn.h>
 #include <string>
 #include <thread>
 
@@ -32,6 +33,8 @@ int main(int argc, char **argv) {
             launch_an_assertion();
         else if (step == "wait")
             cuCtxSynchronize();
+        else if (step == "scale") /* by the library that the next argument names */
+            reinterpret_cast<bool (*)()>(dlsym(dlopen(argv[++i], RTLD_NOW), "scale"))();
         else if (step == "halve")
             for (size_t size = size_t(1) << 34; cudaMalloc(&memory, size) != cudaSuccess;)
                 size /= 32;

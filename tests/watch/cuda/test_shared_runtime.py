@@ -1,10 +1,13 @@
 """Calls that come through stubs, over the test doubles of the driver, the runtime and CUPTI."""
 
+import json
+import os
 import re
+import subprocess
 import unittest
 
 from test_doubles import MISTAKES, PROGRAM, RULES
-from watched import Watched
+from watched import PROGRAMS, Watched
 
 NO_CUPTI = {"GPUWHY_CUPTI": "0"}
 HELPERS = [{}, NO_CUPTI, NO_CUPTI | {"DOUBLE_WITHOUT_LOG": "1"}]
@@ -67,6 +70,26 @@ class Runtime(unittest.TestCase):
         self.assertEqual((record["call"], record["rule"]), ("cudaMalloc", "cuda-out-of-memory"))
 
 
+class Library(unittest.TestCase):
+    def test_a_fault_that_it_meets_first_is_shown_once_with_the_launches(self):
+        library = {"SCALES_WITH": f"{PROGRAMS}/site-packages/libfalls_back.so"}
+        for variables in {}, NO_CUPTI:
+            record = Watched("launches_by_driver", "1", **library, **variables).only_record()
+            self.assertEqual(record["call"], "cublasSscal")
+            self.assertEqual(record["facts"]["launches"], "stray, idle")
+            self.assertIn("CUDA_ERROR_ILLEGAL_ADDRESS", record["why"])
+
+    def test_after_an_assert_it_is_not_said_to_go_on_in_a_new_context(self):
+        steps = "assert", "scale", PROGRAMS / "site-packages/libfalls_back.so", "read"
+        self.assertNotIn("destroy the context", Watched("survives", *steps).only_record()["fix"])
+
+    def test_work_that_a_plug_in_gets_done_another_way_is_no_error(self):
+        steps = "scale", PROGRAMS / "plug-ins/libfalls_back.so"
+        self.assertEqual(Watched("survives", *steps).records, [])
+        records = Watched("survives", *steps, flags=["--all"]).records
+        self.assertIn("cublasSscal", [it["call"] for it in records])
+
+
 class Failing(unittest.TestCase):
     def allocate(self, *flags, **variables):
         run = Watched("allocates", flags=flags, **variables)
@@ -85,6 +108,10 @@ class Failing(unittest.TestCase):
         self.assertIn("last error 701", run.done.stdout)
         self.assertEqual(run.only_record()["facts"]["kernel"], "check_label")
 
+    def test_the_last_error_is_not_taken_for_a_real_failure(self):
+        record, said = self.allocate("--fail", "cudaMalloc#3=cudaErrorNoDevice")
+        self.assertEqual((record["rule"], said[3]), ("injected", "last 100"))
+
     def test_the_device_looks_small_and_runs_out(self):
         for variables in HELPERS:
             for limit in "25MiB", "2.5%":
@@ -102,6 +129,14 @@ class Failing(unittest.TestCase):
         self.assertEqual(
             self.allocate("--fail", "cuMemAlloc=2", **NO_CUPTI)[0]["rule"], "needs-cupti"
         )
+
+
+class Sweeping(unittest.TestCase):
+    def test_what_a_graph_or_a_reset_ends_is_no_leak(self):
+        command = [os.environ["GPUWHY"], "sweep", "--json", "--", PROGRAMS / "cleans_up"]
+        done = subprocess.run(command, capture_output=True, text=True, timeout=120)
+        sites = [json.loads(line) for line in done.stdout.splitlines()]
+        self.assertEqual([it["facts"].get("leaked", 0) for it in sites], [0] * 5, done.stdout)
 
 
 class Driver(unittest.TestCase):

@@ -130,6 +130,20 @@ cudaError_t cudaDeviceSynchronize() {
     return CALL(cudaDeviceSynchronize, nullptr, cuCtxSynchronize());
 }
 
+/* Only a sweep's count of objects needs these three. */
+cudaError_t cudaGraphInstantiate(cudaGraphExec_t *made, cudaGraph_t, unsigned long long) {
+    *made = reinterpret_cast<cudaGraphExec_t>(made);
+    return cudaSuccess;
+}
+
+cudaError_t cudaGraphExecDestroy(cudaGraphExec_t) {
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceReset() {
+    return cudaSuccess;
+}
+
 cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total) {
     cudaMemGetInfo_v3020_params arguments{free_bytes, total};
     return CALL(cudaMemGetInfo, &arguments, cuMemGetInfo(free_bytes, total));
