@@ -1,6 +1,7 @@
 #include "run/death.h"
 
 #include "base/numbers.h"
+#include "base/patterns.h"
 #include "base/wait_status.h"
 #include "error/record.h"
 #include "error/text.h"
@@ -242,6 +243,14 @@ static void blame_call(gwi_notes *notes, const scene *it, const call *own, int w
     add(notes, it, status, GWI_ERROR, own->site, 0);
 }
 
+/* NCCL's watchdog in PyTorch ends a hang with abort, from a thread of its own. */
+static bool was_ended_by_a_watchdog(const scene *it, int wait_status) {
+    static const char *const waits[] = {"cu*Synchronize*", "cu*Memcpy*", "nccl*", NULL};
+    return WIFSIGNALED(wait_status) && WTERMSIG(wait_status) == SIGABRT && it->call_count > 0 &&
+           it->calls[0].since + GWI_STUCK_MS <= gwi_now() &&
+           gwi_matches_any(site_of(it, it->calls[0].site)->text, waits);
+}
+
 void gwi_explain_crash(gwi_notes *notes, const gwi_process *process, int wait_status) {
     const scene *it = look_at(&notes->memory, process);
     gwi_ref suspected = add_suspicions(notes, it, wait_status);
@@ -252,6 +261,8 @@ void gwi_explain_crash(gwi_notes *notes, const gwi_process *process, int wait_st
                           : exiting_call(it);
     if (work)
         blame_work(notes, it, work, wait_status);
+    else if (was_ended_by_a_watchdog(it, wait_status))
+        gwi_explain_stuck(notes, process, wait_status, gwi_now(), false);
     else if (own && !suspected)
         blame_call(notes, it, own, wait_status);
 }

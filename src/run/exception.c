@@ -41,9 +41,17 @@ bool gwi_mentions_a_gpu(const char *words) {
            gwi_matches_any(words, lack_of_memory);
 }
 
-bool gwi_tells_of(const char *words, gw_status failure, const gwi_note *note) {
-    if (has_its_name(words, failure) || quotes_its_log(words, failure) ||
-        gwi_matches_any(words, statuses))
+static bool has_its_message(const char *words, gw_status failure) {
+    const gw_entry *entry = gw_entry_by_code((gw_api)failure.api, failure.code);
+    const char *const *message = entry ? entry->messages : NULL;
+    while (message && *message && !strstr(words, *message))
+        message++;
+    return message && (*message || strstr(words, entry->name));
+}
+
+bool gwi_tells_of(const char *words, gw_status failure, const gwi_note *note, bool is_old) {
+    if (has_its_name(words, failure) || has_its_message(words, failure) ||
+        quotes_its_log(words, failure) || (!is_old && gwi_matches_any(words, statuses)))
         return true;
     if (note->severity >=
         GWI_PROBE) /* a search; the second is from `assert torch.cuda.is_available()` */

@@ -89,9 +89,12 @@ static suspect examine(gwi_notes *notes, const gwi_held *held, const ending *end
     it.is_search = it.note->severity >= GWI_PROBE;
     it.is_recent = held->hold != GWI_OUTLIVED && end->time < held->at + GWI_HOLD_MS;
     it.has_python = *site.frames == 'P';
+    /* Work that has been done since may have been no more than the clean-up. */
+    bool is_old = held->hold == GWI_OUTLIVED &&
+                  (it.note->lacked_memory || end->time >= held->at + GWI_HOLD_MS);
     if (!*words)
         it.found = it.is_recent && !it.note->is_routine ? TIMING : NONE;
-    else if (!gwi_tells_of(words, it.status, it.note))
+    else if (!gwi_tells_of(words, it.status, it.note, is_old))
         it.found = NONE;
     else if (has_passed_through(&end->exception, &site, it.is_recent))
         it.found = EXCEPTION;

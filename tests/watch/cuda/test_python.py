@@ -1,4 +1,4 @@
-"""A Python program's own calls, which are seen through the log of the driver's double."""
+"""A Python program's calls, over the doubles of the driver and the runtime."""
 
 import sys
 import unittest
@@ -28,6 +28,31 @@ class Allocation(unittest.TestCase):
 
     def test_one_that_the_process_dies_of_is_an_error(self):
         self.assertEqual(self.allocate("raise RuntimeError('out of memory')"), [(2, "error")])
+
+
+class SharedRuntime(unittest.TestCase):
+    def watch(self, code, **variables):
+        script = f"""import ctypes, os, threading, time
+runtime, memory = ctypes.CDLL("{PROGRAMS}/doubles/libcudart.so.13"), ctypes.c_void_p()
+framework = ctypes.CDLL("{PROGRAMS}/site-packages/libframework.so")
+runtime.cudaMalloc(ctypes.byref(memory), 4)
+"""
+        return Watched(sys.executable, "-c", script + code, **variables)
+
+    def test_an_abort_during_a_long_wait_is_a_hang(self):
+        code = "threading.Thread(target=runtime.cudaDeviceSynchronize).start()\n"
+        record = self.watch(code + "time.sleep(2); os.abort()", DOUBLE_NEVER_ENDS="1").only_record()
+        self.assertEqual(
+            (record["rule"], record["call"]), ("stuck-in-call", "cudaDeviceSynchronize")
+        )
+
+    def test_a_failure_that_was_outlived_is_blamed_only_by_its_own_words(self):
+        code = """allocate, host = framework._Z17allocate_too_muchv, ctypes.create_string_buffer(4)
+allocate(); runtime.cudaMemcpy(host, memory, 4, 2); raise OSError("{}")"""
+        self.assertEqual(self.watch(code.format("CUDA error: operation not permitted")).records, [])
+        self.assertEqual(
+            self.watch(code.format("CUDA error: out of memory")).only_record()["code"], 2
+        )
 
 
 if __name__ == "__main__":

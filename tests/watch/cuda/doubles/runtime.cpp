@@ -1,6 +1,7 @@
 /* The test double of libcudart, for what mistakes.cu calls. It takes the kernels from the file of
  * PTX that DOUBLE_PTX names, or else from their own fatbins, each at its launch. With
- * DOUBLE_CHECKS_LAUNCHES set it refuses a large block itself, as runtimes before CUDA 13 do. */
+ * DOUBLE_CHECKS_LAUNCHES set it refuses a large block itself, as runtimes before CUDA 13 do.
+ * With DOUBLE_NEVER_ENDS, a wait for the device hangs. */
 #include "traced.h"
 
 #include <cstdlib>
@@ -8,6 +9,7 @@
 #include <map>
 #include <mutex>
 #include <sstream>
+#include <unistd.h>
 
 namespace {
 
@@ -127,6 +129,8 @@ cudaError_t cudaStreamQuery(cudaStream_t) {
 }
 
 cudaError_t cudaDeviceSynchronize() {
+    while (std::getenv("DOUBLE_NEVER_ENDS"))
+        pause();
     return CALL(cudaDeviceSynchronize, nullptr, cuCtxSynchronize());
 }
 
