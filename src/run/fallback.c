@@ -8,6 +8,7 @@
 #include "run/descendants.h"
 #include "run/fresh_start.h"
 #include "run/loading.h"
+#include "run/locate.h"
 #include "run/missing_driver.h"
 #include "watch/frames.h"
 
@@ -78,6 +79,9 @@ static gw_status explain(const struct gwi_search *search, const gwi_notes *notes
     gw_status status = gw_ok();
     if (search->request.note) {
         status = gwi_read_note(notes, search->request.note, &site);
+        /* A library may have remembered that call's answer for a later line. */
+        gwi_read_site(&notes->memory, search->request.site, &site);
+        gwi_locate(gw_set_fact(status, "called_from", NULL), site.frames);
     } else if (wanted && (wanted->is_the_driver ||
                           (strcmp(wanted->opened.text, wanted->name.text) != 0 &&
                            gwi_matches_any(basename(wanted->opened.text), providers)))) {

@@ -13,7 +13,9 @@ static const char *const onlookers[] = {
     "*/mpirun*", "*/mpiexec*", "*/orterun", "*/orted", "*/prterun", "*/prte", "*/prted",
     "*/hydra_*", "*/srun", "*/slurmstepd", "*/clinfo", "*/libhwloc*", "*/libmpi.*", "*/libmpich*",
     "*/libopen-*", "*/libpmix*", "*/libuc[mpst][._]*", "*/libfabric*", "*/accelerate/commands/*",
-    "*/deepspeed/launcher/*", "*/horovod/runner/*", "*/ray/_private/accelerators/*", NULL};
+    "*/deepspeed/launcher/*", "*/horovod/runner/*", "*/ray/_private/accelerators/*",
+    /* XGBoost saves the current device in each call, and Lightning's banner lists all kinds */
+    "*/libxgboost*", "*lightning*/trainer/setup.py", NULL};
 
 /* PyTorch counts the GPUs in backward(), in a DataLoader, in an optimizer and in torchrun. So a
  * search is its caller's only if it was entered through one of these. */
@@ -65,6 +67,30 @@ void gwi_note_if_search(gw_status failure, const gwi_attempt *attempt, gwi_ref s
          gwi_has_rule(failure, GWI_RULE_CUDA_NO_DEVICE) ||
          gwi_has_rule(failure, GWI_RULE_OPENCL_NO_PLATFORM)))
         gwi_add_request((gwi_request){.site = site, .note = note, .awaits_cpu = lacks_type});
+}
+
+gwi_ref gwi_incidental_search(void) {
+    gwi_ref note = 0;
+    GWI_EACH_REQUEST(it) {
+        if (it->note && !it->is_incidental)
+            return 0;
+        note = note ? note : it->note;
+    }
+    return note;
+}
+
+/* Libraries ask at every turn, so here the user must have called PyTorch directly. */
+void gwi_note_question(gwi_ref note) {
+    char frames[GWI_MOST_FRAME_BYTES];
+    frames[gwi_python_frames(frames, sizeof frames - 1)] = '\0';
+    gwi_frame it = {.next = frames};
+    do {
+        if (!gwi_next_frame(&it))
+            return;
+    } while (gwi_matches_any(it.path, torchs_questions));
+    if (gwi_code_of(&it) == GWI_OWN_CODE)
+        gwi_add_request((gwi_request){
+            .site = gwi_site_here(&gwi_this_thread.sites, "", NULL, GWI_WANTED), .note = note});
 }
 
 void gwi_note_context(bool is_on_cpu) {

@@ -16,6 +16,12 @@ void gwi_add_request(gwi_request request);
 /* For every failure. It keeps those that found no GPU. */
 void gwi_note_if_search(gw_status failure, const gwi_attempt *attempt, gwi_ref site, gwi_ref note);
 
+/* The note of a call that found no GPU, if this process has made only incidental ones; or 0. */
+gwi_ref gwi_incidental_search(void);
+
+/* PyTorch has answered a question from what that call found. It counts if the user's line asked. */
+void gwi_note_question(gwi_ref note);
+
 /* For each device of a context that OpenCL has made. */
 void gwi_note_context(bool is_on_cpu);
 

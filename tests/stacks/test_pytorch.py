@@ -58,6 +58,13 @@ class WithoutAGpu:
                 app = self.script(TRAINING.replace("WORKERS", workers))
                 self.assert_fell_back(self.both_ways(python(), app), "cpu 3.0\n", app)
 
+    def test_the_users_question_counts_after_pytorchs_own(self):
+        app = self.script(
+            "import torch\ntorch.ones(1, requires_grad=True).backward()",
+            "print(torch.cuda.is_available())  # MISTAKE",
+        )
+        self.assert_fell_back(self.both_ways(python(), app), "False\n", app)
+
     def test_pytorchs_own_searches_and_torchruns_are_silent(self):
         app = self.script(
             (TWO_RANKS + TRAINING)

@@ -132,7 +132,10 @@ void gwi_fix_by_installing(const gwi_link_judge *judge, gw_status problem, gwi_l
         gwi_mend_package(problem, judge->subject, package, judge->platform, GWI_REBUILD);
         gwi_add_link_action(problem, "%s", install.text);
     }
-    if (*other.text && !package)
+    if (*other.text && !package && !all.at[0]->needed_by) /* its name was given to dlopen */
+        gwi_add_link_action(problem, "ask for %s instead, if the code suits that release",
+                            basename(other.text));
+    else if (*other.text && !package)
         gwi_add_link_action(problem, "build %s again, against %s",
                             basename(gwi_user_path(judge, all.at[0])), basename(other.text));
     free(supplies.packages.text);

@@ -1,6 +1,6 @@
 target_sources(gpuwhy_watch_objects PRIVATE
-    arguments.c attach.c call.c diagnose.c effects.c functions.c inject.c kernels.c loading.c memory_limit.c start.c
-    stubs.c)
+    arguments.c attach.c call.c diagnose.c effects.c functions.c inject.c kernels.c loading.c memory_limit.c
+    remembered.c start.c stubs.c)
 target_sources(gpuwhy_internal PRIVATE functions.c)
 
 # Every process of a run gets this one, so it needs no sanitizer's runtime. Its dlopen must end in a

@@ -131,18 +131,21 @@ int gwi_describe_address(const void *address, Dl_info *info, void **more, int fl
     return found;
 }
 
-gwi_any_function *gwi_function_beside(const gwi_library_call *call, const char *symbol) {
-    gwi_module module;
-    if (!gwi_module_at(gwi_stub_of(call)->real, &module))
-        return NULL;
-    gwi_symbols symbols = gwi_symbols_of(&module);
+gwi_any_function *gwi_function_in(const gwi_module *module, const char *symbol) {
+    gwi_symbols symbols = gwi_symbols_of(module);
     for (const ElfW(Sym) *it = symbols.list; it < symbols.list + symbols.count; it++) {
         if (!is_function(it) || strcmp(symbols.names + it->st_name, symbol) != 0)
             continue;
-        const gwi_stub *stub = gwi_stub_at(module.bias + it->st_value);
-        return (gwi_any_function *)(stub ? stub->real : module.bias + it->st_value);
+        const gwi_stub *stub = gwi_stub_at(module->bias + it->st_value);
+        return (gwi_any_function *)(stub ? stub->real : module->bias + it->st_value);
     }
     return NULL;
+}
+
+gwi_any_function *gwi_function_beside(const gwi_library_call *call, const char *symbol) {
+    gwi_module module;
+    return gwi_module_at(gwi_stub_of(call)->real, &module) ? gwi_function_in(&module, symbol)
+                                                           : NULL;
 }
 
 /* NOLINTEND(performance-no-int-to-ptr) */

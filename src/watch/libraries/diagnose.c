@@ -12,6 +12,7 @@
 #include "watch/cuda/rules/log.h"
 #include "watch/libraries/attach.h"
 #include "watch/libraries/effects.h"
+#include "watch/libraries/remembered.h"
 #include "watch/libraries/rules/rules.h"
 #include "watch/report.h"
 
@@ -76,6 +77,8 @@ static void report_failed_start(gw_status status, const gwi_stub *stub) {
         gw_set(status, GW_FIELD_CALL, "%s", name), counts_on_it ? GWI_ERROR : GWI_PROBE,
         &(gwi_attempt){
             .call = name, .purpose = GWI_LOOKUP, .is_failed_start = true, .is_weighed = true});
+    if (asks)
+        gwi_hear_later_questions();
 }
 
 /* A library's refusal of an argument owes nothing to the driver. */

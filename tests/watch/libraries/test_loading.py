@@ -77,7 +77,7 @@ class Missing(Loading):
         self.assert_here(record)
         self.assertEqual(record["facts"]["library"], "libnvrtc.so.12")
         self.assertRegex(record["why"], "libnvrtc.so.1[3-9].* another major release")
-        self.assertIn("nvidia-cuda-nvrtc-cu12", record["fix"])
+        self.assertRegex(record["fix"], "nvidia-cuda-nvrtc-cu12.*ask for libnvrtc.so.1. instead")
 
     def test_a_library_whose_calls_are_not_watched(self):
         done = self.watch(*self.python('ctypes.CDLL("libnvinfer.so.7")  # HERE'))
@@ -300,6 +300,37 @@ class Fallback(Loading):
         self.only(self.watch(*self.python("import eager"), env=env))
         done = self.watch(*self.python("import eager\neager.has_gpu()  # HERE"), env=env)
         self.assert_here(self.warning(done, "found no GPU"))
+
+    def test_a_question_that_pytorch_answers_from_memory_has_its_line(self):
+        rpath = f"-Wl,-rpath,{self.folder}/site-packages"
+        counter = "_ZN3c104cuda12device_countEv"
+        once = "static int asked; int n; if (!asked++) cudaGetDeviceCount(&n);"
+        c10_double = self.build(
+            "site-packages/libc10_cuda.so", f"int {counter}() {{ {once} return 0; }}", *SHARED
+        )
+        code = f"int {counter}(); int count() {{ return {counter}(); }}"
+        for binding in "-Wl,-z,lazy", "-Wl,-z,now":
+            double = self.build(
+                "site-packages/libtorch_python.so", code, c10_double, rpath, binding
+            )
+            asks = f'def is_available(): return ctypes.CDLL("{double}").count() > 0'
+            self.installed("torch/cuda/__init__.py", asks)
+            eager = "import torch.cuda\ndef step(): torch.cuda.is_available()\nstep()"
+            env = ON_THE_DRIVER | self.installed("eager.py", eager)
+            first = "import torch.cuda, eager\neager.step()\n"
+            self.only(self.watch(*self.python(first), env=env))
+            command = self.python(f"{first}print(torch.cuda.is_available())  # HERE")
+            done = self.watch(*command, env=env)
+            self.assert_here(self.warning(done, "found no GPU"))
+            self.assertEqual(done.stdout, "False\n")
+
+    def test_a_library_that_always_looks_gives_none(self):
+        double = self.build("libxgboost.so", f"void train() {{ {ASKS} }}", *SHARED)
+        self.only(self.watch(*self.python(f'ctypes.CDLL("{double}").train()'), env=ON_THE_DRIVER))
+        asks = 'def banner(): ctypes.CDLL("libcuda.so.1").cuInit(0)'
+        env = ON_THE_DRIVER | self.installed("lightning/trainer/setup.py", asks)
+        command = self.python("from lightning.trainer.setup import banner\nbanner()")
+        self.only(self.watch(*command, env=env))
 
     def test_a_gpu_that_another_process_gets_by_another_api_gives_none(self):
         double = self.build("double/libamdhip64.so.6", "int hipMalloc() { return 0; }")
