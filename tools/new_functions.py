@@ -59,7 +59,8 @@ def kind_of(declared: Type, type_class: int, size: int) -> str | None:
     bare = re.sub(r"\b(const|struct) ", "", declared.get("desugaredQualType", written))
     if type_class == POINTER:
         is_handle = "*" not in written and "(" not in bare and not NO_HANDLES.search(written)
-        return "h" if is_handle else "s" if written == "const char *" else "p"
+        is_string = written.removesuffix("const") == "const char *"
+        return "h" if is_handle else "s" if is_string else "p"
     if type_class == STRUCT:
         return STRUCTS.get(bare) or (
             "x" if size <= 8 else None if size <= 16 else str((size + 7) // 8)

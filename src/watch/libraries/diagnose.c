@@ -174,7 +174,8 @@ bool gwi_report_library_failure(gwi_cuda_thread *thread, const gwi_library_call 
     gw_status status = gw_make(api, entry ? entry->code : code);
     gwi_severity severity = gwi_is_library_probe(status, call) ? GWI_PROBE : GWI_ERROR;
     bool is_mistake = gwi_explain_by_demands(status, call) || gwi_explain_matrices(status, call) ||
-                      gwi_explain_generator(status, call) || gwi_explain_compiler(status, call);
+                      gwi_explain_attribute(status, call) || gwi_explain_generator(status, call) ||
+                      gwi_explain_compiler(status, call);
     gw_status start = is_mistake ? gw_ok() : explain_library_start(status, call);
     bool is_from_below = !is_mistake && may_come_from_below(status) && has_failed_inside(thread);
     if (gw_failed(start))

@@ -43,6 +43,8 @@ ON_THE_HOST = {
     "null_matrix": ("null-result", r"^`dnMatDescr` is NULL"),
     "null_cublas": ("null-handle", r"^`handle` is NULL"),
     "null_layout": ("null-descriptor", r"^`matLayout` is NULL"),
+    "attribute_size": ("attribute-size", r"^`sizeInBytes` is 4, .* the size 8"),
+    "attribute_unknown": (None, r"attr = 999"),
     "null_cusolver": ("null-handle", r"^`handle` is NULL"),
     "null_plan": ("null-result", r"^`plan` is NULL"),
     "null_comm": ("null-handle", r"NCCL says: AllReduce : comm"),
@@ -191,6 +193,16 @@ class Compilers(Explaining):
             with self.subTest(source):
                 self.assert_says(self.build("nvrtc", source, "-arch=sm_80"), "build-error", fix)
 
+    def test_a_refused_name_is_quoted(self):
+        script = f"""if True:
+            import ctypes
+            nvrtc, program = ctypes.CDLL("{NVRTC}"), ctypes.c_void_p()
+            nvrtc.nvrtcCreateProgram(ctypes.byref(program), b"", None, 0, None, None)
+            nvrtc.nvrtcCompileProgram(program, 0, None)
+            nvrtc.nvrtcAddNameExpression(program, b"scale<int>")"""
+        record = Watched(sys.executable, "-c", script).only_record()
+        self.assert_says(record, None, 'name_expression = "scale<int>"')
+
     def test_a_refused_option_is_named(self):
         self.assert_says(self.build("nvrtc", "", "-arch=sm_80", "-Wall"), "build-option", "-Wall")
         self.assert_says(self.build("nvrtc", "", "--std=c++5"), "build-option", "--std")
@@ -218,6 +230,9 @@ class Compilers(Explaining):
         self.assert_says(self.link("-arch=sm_75"), "build-error", "raise `-arch`")
         self.assert_says(self.link("-lto"), "compiler-architecture", "no option names")
         self.assert_says(self.link("-arch=sm_50"), "compiler-architecture", "`sm_50`")
+        self.assert_says(self.link(), None, "numOptions = 0.*\n.*-arch=")
+        record = self.build("nvjitlink", "absent.ptx", "-arch=sm_80")
+        self.assert_says(record, None, 'fileName = "absent.ptx"\npass the path')
 
 
 @unittest.skipUnless(HIP.exists(), "HIP's runtime is not installed")

@@ -1,2 +1,2 @@
 target_sources(gpuwhy_watch_objects PRIVATE
-    compilers.c demands.c generators.c hip.c matrices.c messages.c outcomes.c)
+    attributes.c compilers.c demands.c generators.c hip.c matrices.c messages.c outcomes.c)

@@ -121,6 +121,9 @@ static void explain_link(gw_status failure, const char *log) {
     const char *fix = gwi_fix_for_linking(failure, error);
     if (failure.code == GWI_NVJITLINK_ERROR_UNRECOGNIZED_OPTION) {
         gwi_set_rule(failure, GWI_RULE_BUILD_OPTION);
+    } else if (strstr(error, "no such file")) {
+        gwi_fix(failure, "pass the path of a file that exists; a relative one starts at the "
+                         "program's working directory");
     } else if (gwi_rule_fits(GWI_RULE_PTX_NEWER_THAN_LINKER, failure) &&
                strstr(error, "Unsupported .version")) {
         gwi_apply_rule(failure, GWI_RULE_PTX_NEWER_THAN_LINKER);
@@ -163,6 +166,8 @@ static void explain_nvjitlink(gw_status failure, const gwi_library_call *call) {
 bool gwi_explain_compiler(gw_status failure, const gwi_library_call *call) {
     bool compiles = gwi_calls(call, GWI_PATTERNS("nvrtcCompileProgram"));
     bool links = gwi_calls(call, GWI_PATTERNS("nvJitLinkCreate", "nvJitLinkAdd*", "*LinkComplete"));
+    if (gwi_calls(call, GWI_PATTERNS("nvJitLinkCreate")) && (uint32_t)gwi_word_of(call, 1) == 0)
+        gwi_fix(failure, "pass at least the option that names an architecture, as `-arch=sm_80`");
     if ((!compiles && !links) || gwi_never_compiled(failure))
         return false;
     (compiles ? explain_nvrtc : explain_nvjitlink)(failure, call);

@@ -7,8 +7,13 @@
 #include "watch/libraries/arguments.h"
 #include "watch/libraries/attach.h"
 #include "watch/libraries/rules/rules.h"
+#include "watch/peek.h"
 
 #include <stdio.h>
+
+enum {
+    LONGEST_SHOWN_TEXT = 160
+};
 
 /* cuDNN keeps a message until it is read or replaced, and some failures leave none. So a message is
  * taken out after each call that can leave one, and the next that is found is new. */
@@ -86,17 +91,23 @@ static void drop_advice_to_ask(gw_status failure) {
         gwi_fix(failure, "mend what the library's message is about; %s", rest + 2);
 }
 
-/* Addresses say nothing to a reader, unless they are NULL. */
+/* Addresses say nothing to a reader, unless they are NULL or hold a name. */
 static void add_arguments(gw_status failure, const gwi_library_call *call) {
     char list[512];
     gwi_text text = gwi_text_in(list, sizeof list);
     for (gwi_argument it = gwi_arguments_of(call); gwi_next_argument(&it);) {
         bool is_null = strchr("hsp", it.kind) && it.number == 0;
-        if (it.name.length == 0 || (!is_null && !strchr("iulzfd", it.kind)))
+        char words[LONGEST_SHOWN_TEXT];
+        const char *address = (const char *)it.number; /* NOLINT(*-int-to-ptr) */
+        bool is_text = it.kind == 's' && gwi_peek_text(words, address, sizeof words) &&
+                       !strchr(words, '\n') && strlen(words) + 1 < sizeof words;
+        if (it.name.length == 0 || (!is_null && !is_text && !strchr("iulzfd", it.kind)))
             continue;
         gwi_putf(&text, "%s%.*s = ", text.length ? ", " : "", (int)it.name.length, it.name.start);
         if (is_null)
             gwi_put(&text, "NULL");
+        else if (is_text)
+            gwi_putf(&text, "\"%s\"", words);
         else if (strchr("fd", it.kind))
             gwi_putf(&text, "%g", it.real);
         else if (it.kind == 'z')

@@ -11,6 +11,7 @@
  */
 bool gwi_explain_by_demands(gw_status failure, const gwi_library_call *call);
 bool gwi_explain_matrices(gw_status failure, const gwi_library_call *call);
+bool gwi_explain_attribute(gw_status failure, const gwi_library_call *call);
 bool gwi_explain_generator(gw_status failure, const gwi_library_call *call);
 bool gwi_explain_compiler(gw_status failure, const gwi_library_call *call);
 

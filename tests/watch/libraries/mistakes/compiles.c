@@ -1,4 +1,5 @@
-/* compiles nvrtc|nvjitlink TEXT OPTION...: gives the text to that library, and prints its log. */
+/* compiles nvrtc|nvjitlink TEXT OPTION...: gives the text to that library, and prints its log.
+ * To the linker, a text of one line is the name of a file. */
 #include <nvJitLink.h>
 #include <nvrtc.h>
 #include <stdio.h>
@@ -16,13 +17,16 @@ static int compile(char *source, int count, const char **options) {
 }
 
 static int link_ptx(const char *ptx, int count, const char **options) {
-    nvJitLinkHandle linker;
-    int status = nvJitLinkCreate(&linker, (uint32_t)count, options);
-    if (!status)
+    nvJitLinkHandle linker = NULL;
+    int status = nvJitLinkCreate(&linker, (uint32_t)count, count ? options : NULL);
+    if (!status && !strchr(ptx, '\n'))
+        status = nvJitLinkAddFile(linker, NVJITLINK_INPUT_PTX, ptx);
+    else if (!status)
         status = nvJitLinkAddData(linker, NVJITLINK_INPUT_PTX, ptx, strlen(ptx) + 1, "scale.ptx");
     if (!status)
         status = nvJitLinkComplete(linker);
-    nvJitLinkGetErrorLog(linker, log_text);
+    if (linker)
+        nvJitLinkGetErrorLog(linker, log_text);
     return status;
 }
 

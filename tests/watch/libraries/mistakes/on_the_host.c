@@ -108,6 +108,15 @@ static int in_others(const char *wanted) {
     size_t size;
     CASE("null_cublas") MISTAKE(cublasSetStream(NULL, NULL));
     CASE("null_layout") MISTAKE(cublasLtMatrixLayoutSetAttribute(NULL, 1, places, sizeof(int)));
+    cublasLtMatrixLayout_t layout;
+    CASE("attribute_size") {
+        cublasLtMatrixLayoutCreate(&layout, CUDA_R_32F, 2, 2, 2);
+        MISTAKE(cublasLtMatrixLayoutSetAttribute(layout, CUBLASLT_MATRIX_LAYOUT_LD, places, 4));
+    }
+    CASE("attribute_unknown") {
+        cublasLtMatrixLayoutCreate(&layout, CUDA_R_32F, 2, 2, 2);
+        MISTAKE(cublasLtMatrixLayoutSetAttribute(layout, 999, places, 4));
+    }
     CASE("null_cusolver") MISTAKE(cusolverDnSetStream(NULL, NULL));
     CASE("null_plan") MISTAKE(cufftPlan1d(NULL, 8, CUFFT_C2C, 1));
     CASE("null_comm") MISTAKE(ncclAllReduce(numbers, numbers, 1, ncclFloat, ncclSum, NULL, NULL));
