@@ -60,7 +60,7 @@ class WithoutAGpu:
 
     def test_the_users_question_counts_after_pytorchs_own(self):
         app = self.script(
-            "import torch\ntorch.ones(1, requires_grad=True).backward()",
+            "import torch\ntorch.ones(1, requires_grad=True).backward()\n",
             "print(torch.cuda.is_available())  # MISTAKE",
         )
         self.assert_fell_back(self.both_ways(python(), app), "False\n", app)
