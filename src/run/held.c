@@ -132,7 +132,8 @@ static void blame_the_last(gwi_notes *notes, gwi_held **list, size_t count, cons
             blame(notes, &it, end);
             return;
         }
-        if (it.note && (!*end->exception.text || gwi_mentions_a_gpu(end->exception.text)))
+        if (it.note &&
+            (*end->exception.text ? gwi_mentions_a_gpu(end->exception.text) : !it.is_search))
             notes->findings->withheld_any = true;
     }
 }
