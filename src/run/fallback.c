@@ -10,11 +10,13 @@
 #include "run/loading.h"
 #include "run/locate.h"
 #include "run/missing_driver.h"
+#include "watch/channel.h"
 #include "watch/frames.h"
 
-/* These fail without a GPU too, and look for none. */
-static const char *const bystanders[] = {"cuda*Version", "hip*Version", "*GetError*", "*LastError",
-                                         NULL};
+/* These fail without a GPU too, and look for none. cudaDriverGetVersion counts as a search, since a
+ * static runtime opens the driver only once, and its later calls are not seen. */
+static const char *const bystanders[] = {"cudaRuntimeGetVersion", "hip*Version", "*GetError*",
+                                         "*LastError", NULL};
 
 /* The files of back ends, such as libonnxruntime_providers_cuda.so and libggml-hip.so. */
 static const char *const providers[] = {"*cuda*",     "*gpu*",      "*rocm*", "*[-_]hip*",
@@ -129,6 +131,18 @@ static bool is_shown_as_failure(const gwi_findings *all, gw_status search, bool 
     return false;
 }
 
+/* No hook marks the start of HIP's runtime, so it has a GPU unless a call has said otherwise. */
+static bool has_started_hip(const gwi_notes *notes) {
+    const gwi_findings *all = notes->findings;
+    if (!gwi_has_api(notes->memory.shared->watched_apis, GW_API_HIP))
+        return false;
+    for (const gwi_finding *it = all->list; it < all->list + all->count; it++) {
+        if (gwi_has_rule(gwi_status_of_finding(it), GWI_RULE_HIP_NO_DEVICE))
+            return false;
+    }
+    return true;
+}
+
 static gw_status as_fallback(gw_status reason) {
     char why[GWI_MAX_TEXT], fix[GWI_MAX_TEXT], rule[GWI_MAX_KEY];
     if (gw_get(reason, GW_FIELD_WHY, why, sizeof why) == 0)
@@ -152,8 +166,11 @@ bool gwi_report_fallback(const gwi_searches *all, const gwi_notes *notes, const 
                          bool shows_last_probe) {
     survey run = {.watcher = watcher, .reason = gw_ok()};
     gwi_visit_sightings(look_for_other_gpu, &run);
-    if (run.has_other_gpu || all->has_started_cuda || notes->memory.shared->has_used_gpu)
+    if (run.has_other_gpu || all->has_started_cuda || notes->memory.shared->has_found_gpu ||
+        has_started_hip(notes)) {
+        gwi_run->has_found_gpu = true; /* for a run around this one */
         return false;
+    }
     run.reason = best_of(all, notes);
     if (!gwi_has_api(notes->memory.shared->watched_apis, GW_API_OPENCL))
         gwi_visit_sightings(look_for_no_platform, &run);

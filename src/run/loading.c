@@ -120,9 +120,15 @@ static gw_status explain_old_driver(const gwi_wanted *wanted, const gwi_sighting
 static gw_status explain_driver(const gwi_wanted *wanted, const gwi_sighting *it) {
     const char *name = strchr(wanted->name.text, '/') ? wanted->name.text : GWI_LIBCUDA;
     gwi_fresh_start fresh = it ? gwi_start_cuda_like(it, name, 0) : (gwi_fresh_start){0};
-    return fresh.has_answered && gw_failed(fresh.status) ? fresh.status
-           : *wanted->refusal.text                       ? gwi_no_cuda_driver(wanted->refusal.text)
-                                   : gwi_no_cuda_driver("dlopen gave no libcuda.so.1");
+    if (fresh.has_answered && gw_failed(fresh.status))
+        return fresh.status;
+    if (fresh.has_answered && strcmp(name, wanted->name.text) != 0)
+        return gwi_fix(gwi_broke(GWI_RULE_DRIVER_LIBRARY_MISSING,
+                                 "%s could not be loaded, but the driver loads as " GWI_LIBCUDA,
+                                 wanted->name.text),
+                       "ask for " GWI_LIBCUDA ", which is the only name that every driver has");
+    return gwi_no_cuda_driver(*wanted->refusal.text ? wanted->refusal.text
+                                                    : "dlopen gave no " GWI_LIBCUDA);
 }
 
 gw_status gwi_explain_wanted(const gwi_wanted *wanted, const gwi_sighting *it) {

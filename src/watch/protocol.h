@@ -167,7 +167,7 @@ typedef struct gwi_request {
     gwi_ref caller;  /* the module that called dlopen; empty for the program */
     gwi_ref refusal; /* the loader's message, or 0 if nobody asked for it */
     gwi_ref driver;  /* the libcuda that it got, which a static runtime may refuse without a word */
-    bool is_incidental; /* a library or a launcher made it for ends of its own */
+    bool is_incidental; /* it is a library's or a launcher's own, or a GPU was used after it */
     bool awaits_cpu;    /* it counts once OpenCL has made a context on a CPU */
     uint64_t at;
 } gwi_request;
@@ -225,7 +225,7 @@ typedef struct gwi_shared {
     atomic_uint blind_apis;                    /* of those, where it cannot see failures */
     atomic_uint blind_libraries; /* a bit for each gw_api with a library that could get no stubs */
     atomic_ullong unkept;        /* failures that found no room */
-    atomic_bool has_used_gpu;    /* in any process */
+    atomic_bool has_found_gpu;   /* in any process */
     gwi_atomic_ref buckets[GWI_BUCKETS];
 } gwi_shared;
 

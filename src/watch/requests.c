@@ -93,9 +93,19 @@ void gwi_note_question(gwi_ref note) {
             .site = gwi_site_here(&gwi_this_thread.sites, "", NULL, GWI_WANTED), .note = note});
 }
 
-void gwi_note_context(bool is_on_cpu) {
-    if (!is_on_cpu)
-        gwi_note_gpu_use();
+/* The process has done without what it lacked until now, such as another vendor's runtime. */
+void gwi_note_gpu_use(void) {
+    static atomic_bool has_used_one;
+    if (GWI_LOAD(has_used_one))
+        return;
+    has_used_one = true;
+    gwi_run->has_found_gpu = true;
+    GWI_EACH_REQUEST(it) {
+        it->is_incidental = true;
+    }
+}
+
+void gwi_note_cpu_use(void) {
     GWI_EACH_REQUEST(it) {
         it->awaits_cpu = false;
     }

@@ -22,12 +22,10 @@ gwi_ref gwi_incidental_search(void);
 /* PyTorch has answered a question from what that call found. It counts if the user's line asked. */
 void gwi_note_question(gwi_ref note);
 
-/* For each device of a context that OpenCL has made. */
-void gwi_note_context(bool is_on_cpu);
+/* For a launch, an allocation or a context on a GPU. It is cheap after the first. */
+void gwi_note_gpu_use(void);
 
-static inline void gwi_note_gpu_use(void) {
-    if (!GWI_LOAD(gwi_run->has_used_gpu))
-        gwi_run->has_used_gpu = true;
-}
+/* For a context that OpenCL has made on a CPU. */
+void gwi_note_cpu_use(void);
 
 #endif

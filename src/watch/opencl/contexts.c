@@ -74,6 +74,8 @@ cl_int gwi_cl_get_device_ids(cl_platform_id platform, cl_device_type type, cl_ui
     cl_int code = CL->clGetDeviceIDs(platform, type, entries, devices, count);
     if (code == CL_SUCCESS)
         gwi_cl_forget_failed_maker(GWI_CL_DEVICE);
+    if (code == CL_SUCCESS && type & CL_DEVICE_TYPE_GPU && !(type & CL_DEVICE_TYPE_CPU))
+        gwi_run->has_found_gpu = true;
     if (code == CL_SUCCESS && devices)
         add_devices(devices, gwi_min(entries, *count));
     return code;
@@ -182,9 +184,12 @@ cl_context gwi_cl_create_context_from_type(const cl_context_properties *properti
 void gwi_cl_add_context(gwi_cl_call *call, cl_context made) {
     gwi_cl_devices devices = gwi_cl_devices_of(made);
     add_devices(devices.list, devices.count);
-    for (size_t i = 0; i < devices.count; i++)
-        gwi_note_context(gwi_cl_device_number(devices.list[i], CL_DEVICE_TYPE) &
-                         CL_DEVICE_TYPE_CPU);
+    for (size_t i = 0; i < devices.count; i++) {
+        if (gwi_cl_device_number(devices.list[i], CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU)
+            gwi_note_cpu_use();
+        else
+            gwi_note_gpu_use();
+    }
     gwi_cl_add_made(call, GWI_CL_CONTEXT, made, (gwi_cl_object){0});
 }
 

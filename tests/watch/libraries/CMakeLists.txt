@@ -6,7 +6,7 @@ command_test(watch.libraries.loading PLAIN
              NEEDS vendor::cuda vendor::cudart vendor::curand vendor::nvrtc CUDA_STUB GPUWHY_OPENCL POCL_ICD
              COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/test_loading.py
              ENV DRIVER=${CUDA_DRIVER} RUNTIME=${VENDOR_cudart_LIBRARY} OCL_ICD_VENDORS=${POCL_ICD}
-                 STUB=${CUDA_STUB} PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/run)
+                 STUB=${CUDA_STUB} OCLGRIND_ICD=${OCLGRIND_ICD} PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/run)
 
 # What must pass through the hook unchanged.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|aarch64)$")

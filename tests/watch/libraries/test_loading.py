@@ -60,6 +60,12 @@ class Loading(Watching):
         gone.unlink()
         return built
 
+    def hip_with_a_gpu(self):
+        """The flags that link a test double."""
+        code = "int hipMalloc() { return 0; } int hipGetDeviceCount(int *n) { *n = 1; return 0; }"
+        double = self.build("double/libamdhip64.so.6", code)
+        return double, f"-Wl,-rpath,{double.parent}"
+
     def only(self, done, *wanted):
         found = [(it.get("rule"), it.get("facts", {}).get("severity")) for it in done.records]
         self.assertEqual(found, list(wanted), done.stderr)
@@ -135,6 +141,20 @@ class Missing(Loading):
         self.only(done, ("gpu-library-missing", "probe"))
         self.assertNotIn("cause", done.stderr)
 
+    def test_what_was_missing_before_a_gpu_was_used_is_no_cause(self):
+        asks, works = 'dlopen("libcudnn.so.7", RTLD_NOW);', "void *it; hipMalloc(&it, 8);"
+        flags = self.hip_with_a_gpu()
+        self.only(self.watch(self.program(f"{asks} {works} return 1;", *flags)))
+        self.only(self.watch(self.program(f"{works} {asks} return 1;", *flags)), MISSING)
+
+    @needs_no_driver
+    def test_a_driver_that_lacks_only_the_short_name_is_not_called_missing(self):
+        (self.folder / "libcuda.so.1").symlink_to(os.environ["DRIVER"])
+        app = self.program('return !dlopen("libcuda.so", RTLD_NOW);')
+        done = self.watch(app, env={"LD_LIBRARY_PATH": str(self.folder)})
+        record = self.only(done, ("driver-library-missing", None))
+        self.assertIn("ask for libcuda.so.1", record["fix"])
+
     def test_a_library_that_aborts_for_lack_of_one(self):
         code = 'void start(void) { if (!dlopen("libcudnn_ops.so.7", RTLD_NOW)) abort(); }'
         app = self.program("start();", self.build("libnet.so", code), f"-Wl,-rpath,{self.folder}")
@@ -205,6 +225,13 @@ class Fallback(Loading):
         for runtime in SHARED, STATIC:
             done = self.watch(self.program(ASKS, *runtime))
             self.assert_here(self.warning(done, "libcuda.so.1"))
+
+    @needs_no_driver
+    def test_asking_for_the_drivers_version_first_changes_nothing(self):
+        for runtime in SHARED, STATIC:
+            app = self.program(f"int version; cudaDriverGetVersion(&version); {ASKS}", *runtime)
+            self.warning(self.watch(app), "libcuda.so.1")
+            self.warning(self.watch(app, env=ON_THE_DRIVER), "found no GPU")
 
     def test_each_runtime_on_a_driver_that_it_refuses(self):
         version = "int cuDriverGetVersion(int *it) { *it = 12040; return 0; }"
@@ -333,11 +360,25 @@ class Fallback(Loading):
         self.only(self.watch(*command, env=env))
 
     def test_a_gpu_that_another_process_gets_by_another_api_gives_none(self):
-        double = self.build("double/libamdhip64.so.6", "int hipMalloc() { return 0; }")
-        works = self.python(f'ctypes.CDLL("{double}").hipMalloc(ctypes.byref(ctypes.c_long()), 8)')
-        script = '"$0" && "$@"'
-        app = self.program(ASKS, *SHARED)
-        self.only(self.watch("sh", "-c", script, app, *works, env=ON_THE_DRIVER))
+        app = shutil.move(self.program(ASKS, *SHARED), self.folder / "asks")
+        for code in "void *it; hipMalloc(&it, 8);", "int count; hipGetDeviceCount(&count);":
+            works = self.program(code, *self.hip_with_a_gpu())
+            for command in [works], [GPUWHY, "run", "--", works]:
+                self.only(self.watch("sh", "-c", '"$0" && "$@"', app, *command, env=ON_THE_DRIVER))
+
+    @unittest.skipUnless(os.path.exists(os.environ["OCLGRIND_ICD"]), "not installed: Oclgrind")
+    def test_a_cpu_that_is_chosen_though_another_platform_has_a_gpu_gives_none(self):
+        code = """cl_platform_id all[2], plain = NULL; cl_device_id device; cl_uint count;
+            clGetPlatformIDs(2, all, &count);
+            for (int i = 0; i < count; i++)
+                if (clGetDeviceIDs(all[i], CL_DEVICE_TYPE_GPU, 1, &device, NULL)) plain = all[i];
+            clGetDeviceIDs(plain, CL_DEVICE_TYPE_CPU, 1, &device, NULL);
+            if (plain && clCreateContext(NULL, 1, &device, NULL, NULL, NULL))
+                printf("%d", count);"""
+        shutil.copy(os.environ["OCL_ICD_VENDORS"], self.folder / "pocl.icd")
+        (self.folder / "oclgrind.icd").write_text(os.environ["OCLGRIND_ICD"])
+        done = self.watch(self.program(code, "-lOpenCL"), env={"OCL_ICD_VENDORS": str(self.folder)})
+        self.assertEqual((done.stdout, done.records), ("2", []))
 
     def test_opencl_counts_once_a_cpu_takes_the_gpus_place(self):
         code = """cl_platform_id platform; cl_device_id device;

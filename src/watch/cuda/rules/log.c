@@ -111,6 +111,7 @@ bool gwi_is_cuda_probe(const char *function, int32_t code) {
         /* Does this driver, device or module have it? */
         {"cuInit", "CUDA_ERROR_NO_DEVICE"},
         {"cudaGetDeviceCount", "CUDA_ERROR_NO_DEVICE"},
+        {"cudaDriverGetVersion", "CUDA_ERROR_NO_DEVICE"},
         {"cuInit", "CUDA_ERROR_STUB_LIBRARY"},
         {"*GetDeviceCount", "CUDA_ERROR_STUB_LIBRARY"},
         {"*DriverGetVersion", "CUDA_ERROR_STUB_LIBRARY"},
