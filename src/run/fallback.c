@@ -132,15 +132,8 @@ static bool is_shown_as_failure(const gwi_findings *all, gw_status search, bool 
 }
 
 /* No hook marks the start of HIP's runtime, so it has a GPU unless a call has said otherwise. */
-static bool has_started_hip(const gwi_notes *notes) {
-    const gwi_findings *all = notes->findings;
-    if (!gwi_has_api(notes->memory.shared->watched_apis, GW_API_HIP))
-        return false;
-    for (const gwi_finding *it = all->list; it < all->list + all->count; it++) {
-        if (gwi_has_rule(gwi_status_of_finding(it), GWI_RULE_HIP_NO_DEVICE))
-            return false;
-    }
-    return true;
+static bool has_started_hip(const gwi_shared *shared) {
+    return gwi_has_api(shared->watched_apis, GW_API_HIP) && !shared->has_failed_hip_start;
 }
 
 static gw_status as_fallback(gw_status reason) {
@@ -167,7 +160,7 @@ bool gwi_report_fallback(const gwi_searches *all, const gwi_notes *notes, const 
     survey run = {.watcher = watcher, .reason = gw_ok()};
     gwi_visit_sightings(look_for_other_gpu, &run);
     if (run.has_other_gpu || all->has_started_cuda || notes->memory.shared->has_found_gpu ||
-        has_started_hip(notes)) {
+        has_started_hip(notes->memory.shared)) {
         gwi_run->has_found_gpu = true; /* for a run around this one */
         return false;
     }

@@ -225,7 +225,7 @@ typedef struct gwi_shared {
     atomic_uint blind_apis;                    /* of those, where it cannot see failures */
     atomic_uint blind_libraries; /* a bit for each gw_api with a library that could get no stubs */
     atomic_ullong unkept;        /* failures that found no room */
-    atomic_bool has_found_gpu;   /* in any process */
+    atomic_bool has_found_gpu, has_failed_hip_start; /* in any process */
     gwi_atomic_ref buckets[GWI_BUCKETS];
 } gwi_shared;
 

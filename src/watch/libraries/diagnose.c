@@ -67,6 +67,8 @@ static void report_failed_start(gw_status status, const gwi_stub *stub) {
     const char *name = stub->name.text;
     bool is_first = !atomic_exchange(&has_failed, true);
     bool asks = gwi_matches_any(name, questions);
+    if (status.api == GW_API_HIP)
+        gwi_run->has_failed_hip_start = true;
     if (stub->function->action == GWI_DOES_READ_LAST_ERROR && !is_first)
         return;
     bool counts_on_it =

@@ -254,6 +254,10 @@ class Fallback(Loading):
         runtime = f'ctypes.CDLL("{ctypes.util.find_library("amdhip64")}")'
         command = self.python(f"{runtime}.hipGetDeviceCount(ctypes.byref(ctypes.c_int()))  # HERE")
         self.assert_here(self.warning(self.watch(*command), "/dev/kfd"))
+        asks = f"def ask(): {runtime}.hipGetDeviceCount(ctypes.byref(ctypes.c_int()))"
+        path = self.installed("framework.py", asks)
+        command = self.python("import framework\nframework.ask()  # HERE")
+        self.assert_here(self.warning(self.watch(*command, env=path), "/dev/kfd"))
         command = self.python(f"{runtime}.hipMalloc(ctypes.byref(ctypes.c_long()), 8)")
         self.only(self.watch(*command), ("hip-no-device", None))
 
