@@ -90,7 +90,8 @@ static const char prose_words[] =
     "aborted alarm allocate assertion bus called cannot class core denied directory dumped "
     "dynamic elf error exception failed fault file floating found header illegal instruction "
     "invalid killed levels link map memory object open operation permission permitted pipe "
-    "reference relocation required segment segmentation shared short static such symbol symbolic "
+    "reference relocation required segment segmentation shared short static such suits "
+    "symbol symbolic "
     "terminate terminated throwing tls too trap undefined version what wrong "
     /* those of the CUDA driver's log */
     "expected initialization parameter returning "

@@ -32,7 +32,7 @@ class NewRows(unittest.TestCase):
             row(shape="command", parameters="cl_mem source, cl_kernel kernel", statuses=[*SETS])
         )
         parts = [
-            '{GW_API_OPENCL, true, "clNew", "CL_OUT_OF_RESOURCES CL_OUT_OF_HOST_MEMORY"}',
+            '{GW_API_OPENCL, "clNew", "CL_OUT_OF_RESOURCES CL_OUT_OF_HOST_MEMORY"}',
             'gwi_cl_need(call, "command_queue", GWI_CL_QUEUE, command_queue, NULL)',
             "gwi_cl_check_wait_list(call, wait_count, wait_list)",
             'gwi_cl_need(call, "source", GWI_CL_MEMORY, source, NULL)',
