@@ -65,7 +65,9 @@ class OnADriver:
     def test_mistakes_that_the_library_keeps_from_the_driver_get_no_record(self):
         done = self.both_ways(BUILD / "bin/every_device", CUDA_VISIBLE_DEVICES="")
         self.assertIn("GW_INDEX_OUT_OF_BOUNDS", done.stdout)
-        self.assert_silent(done, done.stdout)
+        # It also looks for CUDA's devices, and finds none.
+        self.assertEqual([it["rule"] for it in done.records], ["fell-back-to-cpu"])
+        self.assertEqual(done.returncode, 0)
 
     def test_the_librarys_own_gather_is_silent(self):
         library = [f"-L{BUILD}/src", f"-Wl,-rpath,{BUILD}/src", "-lgpuwhy"]

@@ -23,9 +23,12 @@ struct Registered {
     const void *fatbin;
 };
 
-std::map<const void *, Registered> &kernels() {
+/* With a second argument, it registers that first. */
+Registered registered(const void *kernel, Registered added = {}) {
     static auto &all = *new std::map<const void *, Registered>;
-    return all;
+    static std::mutex guard;
+    std::lock_guard<std::mutex> held(guard);
+    return added.name ? all[kernel] = added : all.at(kernel);
 }
 
 /* Like the real one, it learns that the thread has no context from a call that fails. */
@@ -159,7 +162,7 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int device) {
 }
 
 cudaError_t cudaGetFuncBySymbol(cudaFunction_t *function, const void *host_function) {
-    return cudaError_t(cuModuleGetFunction(function, module, kernels().at(host_function).name));
+    return cudaError_t(cuModuleGetFunction(function, module, registered(host_function).name));
 }
 
 cudaError_t cudaGetLastError() {
@@ -193,7 +196,7 @@ char __cudaInitModule(void **) {
 
 void __cudaRegisterFunction(void **fatbin, const char *host_function, char *, const char *name, int,
                             uint3 *, uint3 *, dim3 *, dim3 *, int *) {
-    kernels()[host_function] = {name, *fatbin};
+    registered(host_function, {name, *fatbin});
 }
 
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared, CUstream stream) {
@@ -214,20 +217,20 @@ cudaError_t __cudaGetKernel(const void **kernel, const void *host_function) {
     if (module)
         cudaGetFuncBySymbol(&function, host_function);
     *kernel = function ? function : host_function;
-    kernels()[*kernel] = kernels().at(host_function);
+    registered(*kernel, registered(host_function));
     return cudaSuccess;
 }
 
 static cudaError_t launch(bool is_public, const void *kernel, dim3 grid, dim3 block, void **values,
                           size_t shared, CUstream stream) {
-    const char *name = kernels().at(kernel).name;
+    const char *name = registered(kernel).name;
     bool checks = std::getenv("DOUBLE_CHECKS_LAUNCHES");
     auto body = [&]() -> int {
         if (checks && block.x > 1024)
             return cudaErrorInvalidConfiguration;
         CUfunction function;
         CUmodule own = module;
-        CUresult status = own ? CUDA_SUCCESS : cuModuleLoadData(&own, kernels().at(kernel).fatbin);
+        CUresult status = own ? CUDA_SUCCESS : cuModuleLoadData(&own, registered(kernel).fatbin);
         status = status ? status : cuModuleGetFunction(&function, own, name);
         return status ? status
                       : cuLaunchKernel(function, grid.x, grid.y, grid.z, block.x, block.y, block.z,
