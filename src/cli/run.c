@@ -73,7 +73,8 @@ static const char help[] =
     "Exit status: the program's own; 126 or 127 it cannot start, 2 wrong usage.";
 
 static gw_status check_watchable(const gwi_injection *injection) {
-    if (gwi_find_call(injection->call) && gwi_find_call(injection->call)->api == GW_API_GPUWHY)
+    const gwi_known_call *call = gwi_find_call(injection->call);
+    if (call && call->api == GW_API_GPUWHY)
         return gwi_fix(
             gwi_broke(GWI_RULE_FAIL_SPEC, "--fail has `%s`, and no hook sees a call of %s",
                       injection->spec, injection->call),

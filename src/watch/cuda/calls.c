@@ -143,7 +143,7 @@ static void forget_call(gwi_cuda_thread *thread, bool announced) {
         gwi_leave_call(thread->outer);
     thread->inner.code = 0;
     thread->stub_position = 0;
-    thread->is_reported = thread->stub_injects = thread->stub_limits = false;
+    thread->is_reported = thread->stub_limits = false;
 }
 
 void gwi_abandon_cuda_calls(gwi_cuda_thread *thread) {

@@ -184,7 +184,7 @@ __attribute__((noinline)) static void take_call(CUpti_CallbackDomain domain, uin
         gwi_ref site = thread->depth ? 0 : gwi_site_of_call(call->name ? call->name : "", NULL);
         gwi_cuda_call_begins(thread, site, call->context);
     } else if (thread && !thread->muted) {
-        if (api == GW_API_CUDA && gwi_wants_injection() && !thread->stub_injects)
+        if (api == GW_API_CUDA && gwi_wants_injection() && !gwi_is_in_drivers_stub(thread))
             inject(thread, id, call);
         int32_t code = call->result && returns_a_status(api, id) ? *call->result : 0;
         gwi_cuda_call_ends(thread,

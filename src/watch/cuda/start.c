@@ -22,7 +22,7 @@ __attribute__((visibility("default"))) int InitializeInjection(void);
 /* Whether the program calls the driver through stubs, and with no runtime between. */
 static bool is_called_directly(void) {
     const gwi_cuda_thread *thread = gwi_this_thread.cuda;
-    return thread && thread->stub_position && thread->stub_api == GW_API_CUDA &&
+    return thread && gwi_is_in_drivers_stub(thread) &&
            !gwi_is_cuda_runtime((gwi_cuda_caller){(uintptr_t)thread->stub_caller, 0}, "cuInit");
 }
 

@@ -30,7 +30,7 @@ typedef struct gwi_cuda_thread {
     uintptr_t stub_position; /* on the stack, or else 0 */
     const void *stub_caller;
     gw_api stub_api;
-    bool stub_injects, stub_limits; /* so CUPTI must not do that again */
+    bool stub_limits; /* it sees to --memory-limit, so CUPTI must not */
 
     /* What the program has yet to read, in the place of the library's own. */
     struct {
@@ -44,6 +44,11 @@ typedef struct gwi_cuda_thread {
     bool inner_probed;
     char inner_reason[GWI_CUDA_TEXT], inner_name[GWI_CUDA_TEXT], inner_function[64];
 } gwi_cuda_thread;
+
+/* Whether the outermost call is one of the driver's, and came through a stub. */
+static inline bool gwi_is_in_drivers_stub(const gwi_cuda_thread *thread) {
+    return thread->stub_position && thread->stub_api == GW_API_CUDA;
+}
 
 /* NULL if memory has run out. */
 static inline gwi_cuda_thread *gwi_this_cuda_thread(void) {

@@ -21,26 +21,29 @@ static int32_t likeliest_failure(const gwi_stub *stub) {
 }
 
 /* Symbols of one name, such as cudaMemcpy and cudaMemcpy_ptds, are counted together. */
-static void announce_site(const gwi_stub *stub) {
-    const gwi_function *first = gwi_functions;
-    while (strcmp(gwi_name_of_function(first).text, stub->name.text) != 0)
-        first++;
-    gwi_report_site(stub->name.text, GWI_MOST_KNOWN_CALLS - 1 - (size_t)(first - gwi_functions),
-                    stub->function->api, likeliest_failure(stub));
+static size_t counter_of(const gwi_stub *stub) {
+    static atomic_ushort counters[GWI_MOST_STUBS]; /* a stub keeps its function for good */
+    atomic_ushort *known = &counters[stub - gwi_stubs];
+    if (*known == 0) {
+        size_t first = 0;
+        while (strcmp(gwi_name_of_function(&gwi_functions[first]).text, stub->name.text) != 0)
+            first++;
+        *known = (unsigned short)(GWI_MOST_KNOWN_CALLS - 1 - first);
+    }
+    return *known;
 }
 
 int32_t gwi_inject_into_library(gwi_cuda_thread *thread, const gwi_library_call *call) {
     const gwi_stub *stub = gwi_stub_of(call);
     gw_api api = stub->function->api;
     gwi_cuda_arguments effect = gwi_effect_of(call);
-    thread->stub_injects = api == GW_API_CUDA;
     thread->stub_limits = effect.action == GWI_CUDA_ALLOCATE ||
                           stub->function->action == GWI_DOES_TELL_FREE_MEMORY ||
                           stub->function->action == GWI_DOES_TELL_PROPERTIES;
     if (gwi_prepares_a_launch(stub->function))
         return 0;
     if (gwi_run->orders.learns_sites)
-        announce_site(stub);
+        gwi_report_site(stub->name.text, counter_of(stub), api, likeliest_failure(stub));
     gw_status status = gwi_inject(&gwi_run->orders.plan, stub->name.text);
     bool allocates = effect.action == GWI_CUDA_ALLOCATE;
     if (gw_failed(status)) {

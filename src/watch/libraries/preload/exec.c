@@ -95,6 +95,14 @@ static int execute(executor **real, const char *file, char *const words[],
     return (*real)(file, words, mend(variables, it, copy, preload));
 }
 
+static int spawn(spawner **real, pid_t *pid, const char *file,
+                 const posix_spawn_file_actions_t *actions, const posix_spawnattr_t *attributes,
+                 char *const words[], char *const variables[]) {
+    change it = examine(file, variables);
+    char *copy[it.count], preload[it.size];
+    return (*real)(pid, file, actions, attributes, words, mend(variables, it, copy, preload));
+}
+
 GWI_EXPORTED int execve(const char *path, char *const words[], char *const variables[]) {
     return execute(&next_execve, path, words, variables);
 }
@@ -115,16 +123,12 @@ GWI_EXPORTED int posix_spawn(pid_t *pid, const char *path,
                              const posix_spawn_file_actions_t *actions,
                              const posix_spawnattr_t *attributes, char *const words[],
                              char *const variables[]) {
-    change it = examine(path, variables);
-    char *copy[it.count], preload[it.size];
-    return next_spawn(pid, path, actions, attributes, words, mend(variables, it, copy, preload));
+    return spawn(&next_spawn, pid, path, actions, attributes, words, variables);
 }
 
 GWI_EXPORTED int posix_spawnp(pid_t *pid, const char *file,
                               const posix_spawn_file_actions_t *actions,
                               const posix_spawnattr_t *attributes, char *const words[],
                               char *const variables[]) {
-    change it = examine(file, variables);
-    char *copy[it.count], preload[it.size];
-    return next_spawnp(pid, file, actions, attributes, words, mend(variables, it, copy, preload));
+    return spawn(&next_spawnp, pid, file, actions, attributes, words, variables);
 }
