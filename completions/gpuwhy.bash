@@ -26,7 +26,7 @@ _gpuwhy() {
 
     case $command in
     run)
-        plain='--all --sync'
+        plain='--all --sync --check-memory'
         valued='--report --error-exitcode --suppressions --gen-suppressions --fail --seed'
         valued+=' --memory-limit'
         ;;

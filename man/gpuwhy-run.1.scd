@@ -39,6 +39,11 @@ The program keeps its input, output, descriptors, signals and exit status.
 	Wait after each launch, so that a fault names its kernel. A program whose
 	kernels wait for each other can then hang.
 
+*--check-memory*
+	Also find the OpenCL bugs that no call reports: kernels that overrun a buffer,
+	buffers that were never written, short host arrays, suspicious arguments and
+	leaks.
+
 *--suppressions* _FILE_
 	Hide the records that _FILE_ lists. It may be repeated.
 

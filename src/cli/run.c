@@ -27,6 +27,7 @@ enum {
     EXIT_CODE_KEY,
     ALL_KEY,
     SYNC_KEY,
+    CHECK_MEMORY_KEY,
     SUPPRESSIONS_KEY,
     GENERATE_KEY,
     FAIL_KEY,
@@ -50,6 +51,8 @@ static const struct argp_option options[] = {
     {"error-exitcode", EXIT_CODE_KEY, "N", 0, "Exit with N after any error or warning", 0},
     {"all", ALL_KEY, NULL, 0, "Also show harmless probing, such as a search for a device type", 0},
     {"sync", SYNC_KEY, NULL, 0, "Wait after each launch, so that a fault names its kernel", 0},
+    {"check-memory", CHECK_MEMORY_KEY, NULL, 0,
+     "Find OpenCL bugs that no call reports: overruns, unwritten buffers, leaks", 0},
     {"suppressions", SUPPRESSIONS_KEY, "FILE", 0, "Hide what FILE lists; may be repeated", 0},
     {"gen-suppressions", GENERATE_KEY, "FILE", 0, "Add a line to FILE for each record shown", 0},
     {"fail", FAIL_KEY, "SPEC", 0,
@@ -67,6 +70,7 @@ static const char help[] =
     "\n"
     "Examples:\n"
     "  gpuwhy run -- ./blur photo.png\n"
+    "  gpuwhy run --check-memory -- ./blur photo.png\n"
     "  gpuwhy run --fail clCreateBuffer#3=-4 -- ./blur photo.png\n"
     "  gpuwhy run --report gpu.jsonl --error-exitcode 1 -- python3 train.py\n"
     "\n"
@@ -106,6 +110,9 @@ static error_t parse_flag(int key, char *argument, struct argp_state *state) {
         return 0;
     case SYNC_KEY:
         flags->orders.sync = true;
+        return 0;
+    case CHECK_MEMORY_KEY:
+        flags->orders.checks_memory = true;
         return 0;
     case SUPPRESSIONS_KEY:
         return cli_or_exit(gwi_read_suppressions(argument));

@@ -1,6 +1,7 @@
 #include "run/notes.h"
 
 #include "error/format.h"
+#include "error/record.h"
 #include "run/demangle.h"
 #include "run/locate.h"
 #include "run/misfit.h"
@@ -16,6 +17,38 @@ struct gwi_tally {
     struct gwi_tally *next;
 };
 
+/* Returns whether there was any. */
+static bool replace_site_marks(const gwi_notes *notes, const char *from, char to[GWI_MAX_TEXT]) {
+    static gwi_site site;
+    gwi_text text = gwi_text_in(to, GWI_MAX_TEXT);
+    bool has_any = false;
+    while (*from) {
+        unsigned ref;
+        int length = 0;
+        /* NOLINTNEXTLINE(cert-err34-c): gwi_read_site takes any number */
+        if (*from == ' ' && sscanf(from, GWI_SITE_MARK "%n", &ref, &length) == 1 && length > 0) {
+            gwi_read_site(&notes->memory, ref, &site);
+            gwi_put_place(&text, site.frames);
+            from += length;
+            has_any = true;
+        } else {
+            gwi_put_bytes(&text, from++, 1);
+        }
+    }
+    gwi_finish(&text);
+    return has_any;
+}
+
+static void locate_other_sites(const gwi_notes *notes, gw_status status) {
+    char marked[GWI_MAX_TEXT], text[GWI_MAX_TEXT];
+    gw_get(status, GW_FIELD_WHY, marked, sizeof marked);
+    if (replace_site_marks(notes, marked, text))
+        gw_set(status, GW_FIELD_WHY, "%s", text);
+    gw_fact(status, "made_at", marked, sizeof marked);
+    if (replace_site_marks(notes, marked, text))
+        gw_set_fact(status, "made_at", strncmp(text, " at ", 4) == 0 ? text + 4 : "unknown");
+}
+
 gw_status gwi_read_note(const gwi_notes *notes, gwi_ref ref, gwi_site *site) {
     static gw_record record;
     const gwi_note *note = gwi_block_at(&notes->memory, ref, sizeof *note);
@@ -28,6 +61,7 @@ gw_status gwi_read_note(const gwi_notes *notes, gwi_ref ref, gwi_site *site) {
         return gw_ok();
     gwi_read_site(&notes->memory, note->site, site);
     gwi_locate(status, site->frames);
+    locate_other_sites(notes, status);
     gwi_add_runtime_call(status, site->frames);
     gwi_blame_misfit(status, site->frames);
     gwi_demangle_kernels(status);

@@ -52,7 +52,7 @@ typedef _Atomic(gwi_ref) gwi_atomic_ref;
 
 /* What the command asks of the hooks. Zeros ask for nothing. */
 typedef struct gwi_orders {
-    bool sync;
+    bool sync, checks_memory;
     bool sweeps; /* objects are counted, and every failure is charged */
     bool learns_sites;
     gwi_setting memory_limit; /* as text, since a share differs from device to device */
@@ -79,6 +79,10 @@ typedef struct gwi_shared_text {
     gwi_keyed head;
     char text[];
 } gwi_shared_text;
+
+/* How a note's reason or its fact "made_at" names a site other than its own. The command puts
+ * " at FILE:LINE in FUNCTION" there. */
+#define GWI_SITE_MARK " (site #%u)"
 
 typedef enum gwi_verdict_on_failure {
     GWI_CHARGED, /* it is shown with its severity */

@@ -70,6 +70,13 @@ void gwi_report(gw_status status, gwi_severity severity) {
     errno = saved_errno;
 }
 
+void gwi_report_at(gw_status status, gwi_severity severity, gwi_ref site) {
+    int saved_errno = errno;
+    gwi_note model = {.site = site, .severity = (uint8_t)severity};
+    charge(keep(gw_set(status, GW_FIELD_CALL, "%s", gwi_kept_text(site)), &model, 0), severity);
+    errno = saved_errno;
+}
+
 void gwi_suspect(gw_status status) {
     int saved_errno = errno;
     gwi_note model = {.site = site_of_failure(), .severity = GWI_WARNING};

@@ -20,6 +20,9 @@ static inline void gwi_note_watched(gw_api api) {
 /* A failure that is shown whoever made the call, and whatever follows. A repeat is only counted. */
 void gwi_report(gw_status status, gwi_severity severity);
 
+/* The same for the call of an earlier site, whose name the record gets. */
+void gwi_report_at(gw_status status, gwi_severity severity, gwi_ref site);
+
 /* A failure that may turn out to have been survived. */
 void gwi_report_attempt(gw_status status, gwi_severity severity, const gwi_attempt *attempt);
 
