@@ -1,7 +1,7 @@
 target_sources(gpuwhy_internal PRIVATE
     collector.c death.c demangle.c descendants.c descriptors.c driver_conflict.c exception.c failing.c
-    fallback.c findings.c fresh_start.c held.c icd_visits.c line_file.c loading.c locate.c memory.c misfit.c
-    missing_driver.c notes.c outliving.c processes.c program.c ranks.c report_file.c runtime_call.c
+    fallback.c findings.c fresh_start.c held.c icd_visits.c leaks.c line_file.c loading.c locate.c memory.c
+    misfit.c missing_driver.c notes.c outliving.c processes.c program.c ranks.c report_file.c runtime_call.c
     sighting.c signals.c summary.c suppress.c unwatched.c)
 
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})

@@ -3,6 +3,7 @@
 #include "error/format.h"
 #include "error/record.h"
 #include "run/demangle.h"
+#include "run/leaks.h"
 #include "run/locate.h"
 #include "run/misfit.h"
 #include "run/runtime_call.h"
@@ -62,6 +63,7 @@ gw_status gwi_read_note(const gwi_notes *notes, gwi_ref ref, gwi_site *site) {
     gwi_read_site(&notes->memory, note->site, site);
     gwi_locate(status, site->frames);
     locate_other_sites(notes, status);
+    gwi_name_holders(&notes->memory, status);
     gwi_add_runtime_call(status, site->frames);
     gwi_blame_misfit(status, site->frames);
     gwi_demangle_kernels(status);

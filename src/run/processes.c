@@ -5,6 +5,7 @@
 #include "error/text.h"
 #include "run/death.h"
 #include "run/held.h"
+#include "run/leaks.h"
 
 #include <poll.h>
 #include <stdlib.h>
@@ -99,6 +100,10 @@ static void explain_end(gwi_processes *all, struct gwi_followed *it, int wait_st
         is_stuck = gwi_explain_stuck(notes, it->process, wait_status, it->ended_at, false);
     if (gwi_is_crash(wait_status) || (!is_stuck && !was_interrupted && !was_killed && wait_status))
         gwi_explain_crash(notes, it->process, wait_status);
+    /* A program that gives up, or is stopped, need not clean up. */
+    const struct gwi_process_facts *facts = &it->process->facts;
+    if (facts->has_exited && facts->exit_status == 0 && wait_status == 0 && !was_interrupted)
+        gwi_explain_leaks(notes, it->process);
 }
 
 /* A process with another rank among its descendants is no rank itself. */

@@ -41,6 +41,7 @@ enum {
     GWI_MOST_FLIGHTS = 128,
     GWI_MOST_BUFFERS = 8,
     GWI_MOST_USER_EVENTS = 16,
+    GWI_MOST_STOCKS = 4096,
     GWI_MOST_FRAME_BYTES = 1 << 14,
     GWI_STUCK_MS = 1000,
     GWI_HOLD_MS = 10000 /* a process that goes on for so long after a failure has outlived it */
@@ -83,6 +84,10 @@ typedef struct gwi_shared_text {
 /* How a note's reason or its fact "made_at" names a site other than its own. The command puts
  * " at FILE:LINE in FUNCTION" there. */
 #define GWI_SITE_MARK " (site #%u)"
+
+/* A note's fact, which the command puts into words: "#", the bytes in use, and then for each site
+ * that holds some, its number, its objects and their bytes. */
+#define GWI_HELD_BY "held_by"
 
 typedef enum gwi_verdict_on_failure {
     GWI_CHARGED, /* it is shown with its severity */
@@ -153,6 +158,18 @@ typedef struct gwi_flights {
     } polling; /* the program has asked, and was told that work had not ended */
 } gwi_flights;
 
+/* The objects that one site has made, and that the process has not released. */
+typedef struct gwi_stock {
+    gwi_ref site; /* 0 if this one is vacant */
+    uint64_t count, bytes;
+    uint64_t originals; /* kernels that were the first of their name */
+    uint64_t lasting;   /* others that a call has named long after they were made */
+    uint64_t in_use;    /* yet others that a call has named since the site made its latest */
+    uint64_t made;      /* ever */
+    uint64_t work;      /* the process's uses of kernels when the site made its latest */
+    uint64_t rounds;    /* how often a kernel was used between one object and the next */
+} gwi_stock;
+
 /* The call that a thread is in. */
 typedef struct gwi_thread_state {
     gwi_ref next;
@@ -195,6 +212,7 @@ typedef enum gwi_process_stage {
 typedef struct gwi_process {
     gwi_ref next;
     gwi_atomic_ref threads, flights;
+    gwi_ref stocks; /* GWI_MOST_STOCKS of them, which are an earlier process's until `has_stocks` */
     atomic_uint stage;
     struct gwi_process_facts {
         int32_t pid;
@@ -206,6 +224,7 @@ typedef struct gwi_process {
         bool has_inherited_driver; /* through a fork */
         bool has_layer;            /* of OpenCL, also without a driver */
         bool has_failed_start;     /* of CUDA */
+        bool has_stocks;
         int32_t exit_status;
         gwi_ref exiting_thread;
         gwi_ref uncaught; /* a Python exception: its words, a NUL and its frames */

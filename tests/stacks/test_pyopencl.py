@@ -21,6 +21,15 @@ program.count(queue, (1000,), None, buffer)
 cl.enqueue_copy(queue, numbers, buffer)
 print(numbers.sum())
 """
+KEEPS_FRAMES = """
+import ctypes
+kept = []
+ctypes.pythonapi.Py_IncRef(ctypes.py_object(kept))  # so that it outlasts the interpreter
+for _ in range(100):
+    kept.append(cl.Buffer(context, cl.mem_flags.READ_WRITE, 1 << 20))  # MISTAKE
+    kept.append(cl.enqueue_fill_buffer(queue, kept[-1], np.int32(0), 0, 1 << 20))
+queue.finish()
+"""
 
 
 class Pyopencl(Stack):
@@ -74,6 +83,17 @@ class Pyopencl(Stack):
     def test_a_program_from_a_binary_is_silent(self):
         done = self.both_ways(self.python, self.script(START, FROM_A_BINARY))
         self.assert_silent(done, "499500\n")
+
+    def test_objects_that_outlast_the_interpreter_are_no_leak(self):
+        app = self.script(START, KEEPS_FRAMES)
+        done = self.watch(self.python, app, flags=["--check-memory"], env=self.variables)
+        self.assertEqual((done.returncode, done.records), (0, []))
+
+    def test_the_holder_of_the_memory_is_a_line_of_the_script(self):
+        app = self.script(START, KEEPS_FRAMES)
+        done = self.watch(self.python, app, flags=["--memory-limit", "50M"], env=self.variables)
+        record = self.assert_explained(done, "memory-limit", app)
+        self.assertIn(f"49.0 MiB in 49 buffers made at app.py:{record['line']}", record["why"])
 
     def test_arrays_are_silent(self):
         app = self.script(

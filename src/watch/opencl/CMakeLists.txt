@@ -11,5 +11,6 @@ target_sources(gpuwhy_watch_objects PRIVATE
     transfers.c type_sizes.c
     rules/buffers.c rules/formats.c rules/general.c rules/images.c rules/kernels.c
     rules/names.c rules/programs.c rules/queues.c rules/rectangles.c)
+target_sources(gpuwhy_watch_objects PRIVATE holders.c origins.c)
 target_include_directories(gpuwhy_watch_objects SYSTEM PUBLIC ${OPENCL_LAYER_INCLUDE_DIR})
 target_compile_definitions(gpuwhy_watch_objects PUBLIC CL_TARGET_OPENCL_VERSION=300)

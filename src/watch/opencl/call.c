@@ -4,6 +4,8 @@
 #include "error/amend.h"
 #include "error/text.h"
 #include "inject/calls.h"
+#include "watch/opencl/facts.h"
+#include "watch/opencl/holders.h"
 #include "watch/opencl/progress.h"
 
 #include <stdlib.h>
@@ -77,6 +79,18 @@ static void add_memory_in_use(const gwi_cl_call *call, gw_status status) {
     gwi_add_why(gw_set_fact_uint(status, "used", bytes),
                 "the program holds %zu memory object%s in this context, of %s in all", count,
                 gwi_plural(count), gwi_size(bytes).text);
+    gwi_cl_add_holders(status, call->first.context);
+}
+
+/* A driver that allocates at a buffer's first use may fail that command with this status, which it
+ * also has for faults. With 7 of 8 GiB in use, the holders are worth naming. */
+static bool may_lack_memory(const gwi_cl_call *call) {
+    uint64_t bytes;
+    if (call->code != CL_OUT_OF_RESOURCES || !call->first_role || call->first.kind != GWI_CL_QUEUE)
+        return false;
+    gwi_cl_count(GWI_CL_MEMORY, call->first.context, &bytes);
+    uint64_t memory = gwi_cl_device_number(call->first.parent, CL_DEVICE_GLOBAL_MEM_SIZE);
+    return memory > 0 && bytes >= memory / 8 * 7;
 }
 
 bool gwi_cl_may_be_a_fault(cl_int code) {
@@ -91,7 +105,7 @@ static gw_status without_a_rule(const gwi_cl_call *call) {
         if (launched.total > 0)
             return gwi_blame_launches(status, &launched, "this queue", "`gpuwhy run --sync`");
     }
-    if (!gw_is_out_of_memory(status) && !call->driver_message)
+    if (!gw_is_out_of_memory(status) && !call->driver_message && !may_lack_memory(call))
         gw_set_fact(status, "reason", "unknown: the call breaks no rule that gpuwhy can check");
     return status;
 }
@@ -101,7 +115,10 @@ void gwi_cl_fail(gwi_cl_call *call, gw_status mistake) {
         gwi_cancel_flight(call->flight);
     gw_status status =
         mistake.code == 0 ? without_a_rule(call) : gwi_recode(mistake, GW_API_OPENCL, call->code);
-    if (gw_is_out_of_memory(status) && call->first_role)
+    bool is_nearly_full = mistake.code == 0 && may_lack_memory(call);
+    if (is_nearly_full)
+        gwi_add_why(status, "the device is nearly full, which may be the cause");
+    if (is_nearly_full || (call->first_role && gwi_cl_lacked_memory(status)))
         add_memory_in_use(call, status);
     gw_set_fact(gw_set(status, GW_FIELD_CALL, "%s", call->name), "driver_log",
                 call->driver_message);

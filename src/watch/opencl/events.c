@@ -1,6 +1,7 @@
 #include "watch/opencl/events.h"
 
 #include "watch/opencl/facts.h"
+#include "watch/opencl/holders.h"
 #include "watch/opencl/rules/queues.h"
 
 #include <stdlib.h>
@@ -15,6 +16,8 @@ void gwi_cl_report_failed_command(const gwi_cl_object *event, const char *role, 
     if (!event->parent || gwi_cl_mark(event->handle, true))
         return;
     gw_status failure = gwi_cl_failed_event(role, event->maker, event->kernel, status);
+    if (gwi_cl_lacked_memory(failure))
+        gwi_cl_add_holders(failure, event->context);
     gwi_report(gw_set(failure, GW_FIELD_CALL, "%s", event->maker), GWI_ERROR);
 }
 

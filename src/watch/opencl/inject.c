@@ -5,6 +5,7 @@
 #include "inject/calls.h"
 #include "rules/memory.h"
 #include "watch/opencl/facts.h"
+#include "watch/opencl/holders.h"
 
 bool gwi_cl_injects;
 
@@ -33,6 +34,8 @@ cl_int gwi_cl_inject(const char *call) {
 /* As on a device that is really this small, the program may free memory and try again. */
 static cl_int refuse(const char *call, uint64_t size, gw_status failure) {
     gwi_attempt attempt = gwi_cl_attempt(call, size);
+    if (gwi_has_rule(failure, GWI_RULE_MEMORY_LIMIT))
+        gwi_cl_add_holders(failure, NULL);
     if (gw_failed(failure))
         gwi_report_attempt(gw_set(failure, GW_FIELD_CALL, "%s", call), GWI_ERROR, &attempt);
     return failure.code;

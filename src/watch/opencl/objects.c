@@ -1,6 +1,8 @@
 #include "watch/opencl/objects.h"
 
+#include "watch/opencl/origins.h"
 #include "watch/orders.h"
+#include "watch/thread.h"
 
 #include <pthread.h>
 #include <search.h>
@@ -16,7 +18,14 @@ enum {
 typedef struct node {
     gwi_cl_object object;
     struct node *next;
+    gwi_cl_origin origin;
 } node;
+
+typedef struct svm_node {
+    gwi_cl_allocation range; /* first, since the tree compares these */
+    cl_context context;
+    gwi_cl_origin origin;
+} svm_node;
 
 static pthread_mutex_t guard = PTHREAD_MUTEX_INITIALIZER;
 static node *first_buckets[FIRST_BUCKETS], **buckets = first_buckets;
@@ -52,6 +61,7 @@ static void unlock(void) {
 /* A fork does not wait for the lock: the program's own handlers could then wait for a thread that
  * waits here. So a child may find the tables half changed, and then does without them. */
 static void after_fork(void) {
+    gwi_cl_forget_stocks();
     if (is_changing) {
         is_changing = false;
         buckets = memset(first_buckets, 0, sizeof first_buckets);
@@ -93,7 +103,16 @@ static void grow(void) {
 }
 
 /* `change` is 1 when the program gets its first reference, and -1 when it gives up its last. */
-static void account(const gwi_cl_object *object, int change) {
+static void account(node *it, int change) {
+    const gwi_cl_object *object = &it->object;
+    if (gwi_run->orders.checks_memory && object->kind > GWI_CL_DEVICE) {
+        uint64_t size = object->kind == GWI_CL_MEMORY ? object->size : 0;
+        if (change > 0)
+            gwi_cl_add_to_stock(&it->origin, size,
+                                object->kind == GWI_CL_KERNEL ? object->kernel : NULL);
+        else
+            gwi_cl_take_from_stock(&it->origin, size);
+    }
     if (object->kind > GWI_CL_DEVICE)
         gwi_count_objects(change);
     if (object->kind == GWI_CL_MEMORY)
@@ -101,6 +120,7 @@ static void account(const gwi_cl_object *object, int change) {
 }
 
 void gwi_cl_add(gwi_cl_object object) {
+    gwi_ref site = gwi_current_site();
     lock();
     if (node_count > bucket_count)
         grow();
@@ -109,20 +129,27 @@ void gwi_cl_add(gwi_cl_object object) {
         node_count++;
     object.references = 1;
     object.serial = ++serials;
-    account(&object, 1);
-    free(*link ? (*link)->object.details : object.details);
-    if (*link)
-        (*link)->object = object;
-    else
+    node *it = *link;
+    free(it ? it->object.details : object.details);
+    if (it) {
+        if (it->object.references > 0) /* it has ended unseen */
+            account(it, -1);
+        it->object = object;
+        it->origin.site = site;
+        account(it, 1);
+    } else {
         has_strangers = true;
+    }
     unlock();
 }
 
 bool gwi_cl_find(const void *handle, gwi_cl_object *found) {
     lock_to_read();
-    const node *it = *link_to(handle);
+    node *it = *link_to(handle);
     if (it)
         *found = it->object;
+    if (it && it->origin.stock)
+        gwi_cl_note_use(&it->origin, it->object.kind == GWI_CL_KERNEL);
     unlock();
     return it != NULL;
 }
@@ -131,14 +158,15 @@ void gwi_cl_retain(const void *handle) {
     lock();
     node *it = *link_to(handle);
     if (it && it->object.references++ == 0)
-        account(&it->object, 1);
+        account(it, 1);
     unlock();
 }
 
-static void bury(gwi_cl_object *object) {
+static void bury(node *it) {
+    gwi_cl_object *object = &it->object;
     free(object->details);
     object->details = NULL;
-    account(object, -1);
+    account(it, -1);
     if (object->kind == GWI_CL_MEMORY || object->kind == GWI_CL_SAMPLER)
         release_count++;
     size_t slot = next_released++ % REMEMBERED_RELEASES;
@@ -158,7 +186,7 @@ void gwi_cl_release(const void *handle) {
     lock();
     node *it = *link_to(handle);
     if (it && it->object.references > 0 && --it->object.references == 0)
-        bury(&it->object);
+        bury(it);
     unlock();
 }
 
@@ -220,6 +248,33 @@ size_t gwi_cl_count(gwi_cl_kind kind, const void *owner, uint64_t *total_size) {
     return count;
 }
 
+typedef struct visit {
+    cl_context context;
+    gwi_cl_visitor *visitor;
+    void *data;
+} visit;
+
+static void visit_svm(const void *entry, VISIT order, void *data) {
+    const svm_node *it = *(svm_node *const *)entry;
+    const visit *own = data;
+    if ((order == postorder || order == leaf) && (!own->context || it->context == own->context))
+        own->visitor(own->data, it->origin.site, it->range.size);
+}
+
+void gwi_cl_visit_memory(cl_context context, gwi_cl_visitor *visitor, void *data) {
+    lock_to_read();
+    for (size_t i = 0; i < bucket_count; i++) {
+        for (const node *it = buckets[i]; it; it = it->next) {
+            const gwi_cl_object *object = &it->object;
+            if (object->kind == GWI_CL_MEMORY && object->references > 0 && object->size > 0 &&
+                (!context || object->context == context))
+                visitor(data, it->origin.site, object->size);
+        }
+    }
+    twalk_r(allocations, visit_svm, &(visit){context, visitor, data});
+    unlock();
+}
+
 void gwi_cl_expect_strangers(void) {
     has_strangers = true;
 }
@@ -252,21 +307,26 @@ static int by_range(const void *left, const void *right) {
 }
 
 static void remove_meeting(const gwi_cl_allocation *range) {
-    for (gwi_cl_allocation **entry; (entry = tfind(range, &allocations, by_range));) {
-        gwi_cl_allocation *old = *entry;
+    for (svm_node **entry; (entry = tfind(range, &allocations, by_range));) {
+        svm_node *old = *entry;
         tdelete(old, &allocations, by_range);
-        bytes_in_use -= old->size;
+        bytes_in_use -= old->range.size;
+        gwi_cl_take_from_stock(&old->origin, old->range.size);
         gwi_count_objects(-1);
         free(old);
     }
 }
 
-void gwi_cl_add_svm(void *start, size_t size) {
-    gwi_cl_allocation range = {(uintptr_t)start, size}, *kept = malloc(sizeof *kept);
+void gwi_cl_add_svm(cl_context context, void *start, size_t size) {
+    gwi_cl_allocation range = {(uintptr_t)start, size};
+    gwi_ref site = gwi_current_site();
+    svm_node *kept = malloc(sizeof *kept);
     lock();
     remove_meeting(&range);
     if (kept) {
-        *kept = range;
+        *kept = (svm_node){range, context, {.site = site}};
+        if (gwi_run->orders.checks_memory)
+            gwi_cl_add_to_stock(&kept->origin, size, NULL);
         bytes_in_use += size;
         gwi_count_objects(1);
     }
@@ -283,10 +343,11 @@ void gwi_cl_remove_svm(const void *start) {
 
 bool gwi_cl_find_svm(const void *inside, gwi_cl_allocation *found) {
     lock_to_read();
-    gwi_cl_allocation **entry =
-        tfind(&(gwi_cl_allocation){(uintptr_t)inside, 1}, &allocations, by_range);
+    svm_node **entry = tfind(&(gwi_cl_allocation){(uintptr_t)inside, 1}, &allocations, by_range);
     if (entry)
-        *found = **entry;
+        *found = (*entry)->range;
+    if (entry && (*entry)->origin.stock)
+        gwi_cl_note_use(&(*entry)->origin, false);
     unlock();
     return entry != NULL;
 }

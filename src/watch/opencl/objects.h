@@ -4,6 +4,7 @@
 #define GWI_WATCH_OPENCL_OBJECTS_H
 
 #include "watch/opencl/rules/general.h"
+#include "watch/protocol.h"
 
 typedef struct gwi_cl_object {
     const void *handle;
@@ -50,6 +51,11 @@ uint64_t gwi_cl_bytes_in_use(void);
 /* Of the live objects of this kind whose context or parent is `owner`. */
 size_t gwi_cl_count(gwi_cl_kind kind, const void *owner, uint64_t *total_size);
 
+/* Visits each live memory object and SVM allocation that takes memory in the context, or with NULL
+ * in any. The visitor must call nothing of this file. */
+typedef void gwi_cl_visitor(void *data, gwi_ref made_at, uint64_t size);
+void gwi_cl_visit_memory(cl_context context, gwi_cl_visitor *visitor, void *data);
+
 /* An extension's functions pass the layer by. Once the program has one, a handle that the layer
  * does not know may be good. */
 void gwi_cl_expect_strangers(void);
@@ -63,7 +69,7 @@ typedef struct gwi_cl_allocation {
     size_t size;
 } gwi_cl_allocation;
 
-void gwi_cl_add_svm(void *start, size_t size);
+void gwi_cl_add_svm(cl_context context, void *start, size_t size);
 void gwi_cl_remove_svm(const void *start);
 bool gwi_cl_find_svm(const void *inside, gwi_cl_allocation *found);
 

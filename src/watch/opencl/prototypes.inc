@@ -98,7 +98,7 @@ gw_status gwi_cl_validate_sampler_with_properties(gwi_cl_call *call, cl_context 
                                                   const cl_sampler_properties *properties);
 gw_status gwi_cl_validate_svm_allocation(gwi_cl_call *call, cl_context context,
                                          cl_svm_mem_flags flags, size_t size, cl_uint alignment);
-void gwi_cl_add_svm(void *made, size_t size);
+void gwi_cl_add_svm(cl_context context, void *made, size_t size);
 gw_status gwi_cl_validate_svm_free(gwi_cl_call *call, void *pointer);
 gw_status gwi_cl_validate_queued_svm_free(gwi_cl_call *call, cl_uint count, void **pointers,
                                           gwi_cl_free_callback function);

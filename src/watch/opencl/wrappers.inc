@@ -1757,7 +1757,7 @@ static void *CL_API_CALL watched_clSVMAlloc(cl_context context, cl_svm_mem_flags
         call->code = made ? 0 : GWI_CL_RETURNED_NULL;
         gwi_cl_leave_driver(call);
         if (call->code == 0) {
-            gwi_cl_add_svm(made, size);
+            gwi_cl_add_svm(context, made, size);
         } else {
             gwi_cl_fail(call, check_clSVMAlloc(call, context, flags, size, alignment));
         }
