@@ -2,7 +2,7 @@
 # the error core, so it does not disturb a program that uses gpuwhy itself.
 add_library(gpuwhy_watch_objects OBJECT)
 target_sources(gpuwhy_watch_objects PRIVATE
-    channel.c flights.c frames.c held.c modules.c peek.c rank.c recall.c report.c requests.c room.c
+    channel.c flights.c frames.c heap.c held.c modules.c peek.c rank.c recall.c report.c requests.c room.c
     site.c thread.c unwind.c)
 target_include_directories(gpuwhy_watch_objects PUBLIC ..)
 target_link_libraries(gpuwhy_watch_objects PUBLIC gpuwhy_static)

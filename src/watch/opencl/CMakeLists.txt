@@ -8,7 +8,7 @@ endif()
 target_sources(gpuwhy_watch_objects PRIVATE
     added_option.c buffers.c call.c contexts.c events.c facts.c images.c inject.c kernels.c
     launches.c layer.c lifetimes.c objects.c programs.c progress.c queries.c queues.c svm.c
-    transfers.c type_sizes.c
+    transfers.c type_sizes.c values.c
     rules/buffers.c rules/formats.c rules/general.c rules/images.c rules/kernels.c
     rules/names.c rules/programs.c rules/queues.c rules/rectangles.c)
 target_sources(gpuwhy_watch_objects PRIVATE holders.c origins.c)

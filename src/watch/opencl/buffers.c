@@ -61,6 +61,8 @@ gw_status gwi_cl_validate_buffer(gwi_cl_call *call, cl_context context,
             size, gwi_cl_context_number(context, CL_DEVICE_MAX_MEM_ALLOC_SIZE)));
     if (call->code == CL_MEM_OBJECT_ALLOCATION_FAILURE || call->code == CL_OUT_OF_HOST_MEMORY)
         return gw_set_requested(gw_make(GW_API_OPENCL, call->code), size);
+    if (flags <= BUFFER_FLAGS)
+        gwi_cl_check_heap_block(call, "host_ptr", host_ptr, 0, size, false);
     if (flags & CL_MEM_COPY_HOST_PTR)
         GWI_TRY(gwi_cl_check_host_memory(call, "host_ptr", host_ptr, size));
     return gwi_cl_check_memory_properties(call, properties);

@@ -1,6 +1,7 @@
 #include "watch/opencl/facts.h"
 
 #include "error/platform.h"
+#include "watch/heap.h"
 #include "watch/modules.h"
 #include "watch/opencl/events.h"
 #include "watch/opencl/rules/queues.h"
@@ -90,6 +91,18 @@ gw_status gwi_cl_check_host_memory(gwi_cl_call *call, const char *role, const vo
         return gw_ok();
     call->uncertain = true;
     return gwi_cl_unreadable(role, bytes, size);
+}
+
+/* An origin past the pointer's block may be meant to lead into another. */
+void gwi_cl_report_short_block(const gwi_cl_call *call, const char *role, const void *bytes,
+                               uint64_t start, uint64_t end, bool is_written) {
+    size_t room;
+    gwi_cl_allocation shared; /* which the host may be unable to read */
+    if (gwi_cl_find_svm(bytes, &shared) || !gwi_outruns_heap_block(bytes, end, &room) ||
+        room <= start)
+        return;
+    gw_status status = gwi_cl_short_heap_block(role, is_written, end, room);
+    gwi_report(gw_set(status, GW_FIELD_CALL, "%s", call->name), GWI_ERROR);
 }
 
 static bool is_a_constant(uintptr_t address) {
@@ -274,13 +287,17 @@ uint64_t gwi_cl_context_number(cl_context context, cl_device_info query) {
     return highest;
 }
 
-bool gwi_cl_has_argument_info(cl_context context) {
+bool gwi_cl_has_version(cl_context context, const char *least) {
     gwi_cl_devices devices = gwi_cl_devices_of(context);
     for (size_t i = 0; i < devices.count; i++) {
         char version[512] = "";
         if (!ASK(version, clGetDeviceInfo, devices.list[i], CL_DEVICE_VERSION) ||
-            strcmp(version, "OpenCL 1.2") < 0)
+            strcmp(version, least) < 0)
             return false;
     }
     return devices.count > 0;
+}
+
+bool gwi_cl_has_argument_info(cl_context context) {
+    return gwi_cl_has_version(context, "OpenCL 1.2");
 }

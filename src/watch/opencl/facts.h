@@ -27,6 +27,18 @@ static inline gw_status gwi_cl_check_address(const char *role, const void *point
 gw_status gwi_cl_check_host_memory(gwi_cl_call *call, const char *role, const void *bytes,
                                    size_t size);
 
+void gwi_cl_report_short_block(const gwi_cl_call *call, const char *role, const void *bytes,
+                               uint64_t start, uint64_t end, bool is_written);
+
+/* With --check-memory, reports at once if the call takes the bytes from `start` to `end` after the
+ * pointer, and its heap block ends before that. The driver may die of it. */
+static inline void gwi_cl_check_heap_block(const gwi_cl_call *call, const char *role,
+                                           const void *bytes, uint64_t start, uint64_t end,
+                                           bool is_written) {
+    if (gwi_run->orders.checks_memory && call->code == 0 && bytes && start < end)
+        gwi_cl_report_short_block(call, role, bytes, start, end, is_written);
+}
+
 /* Fails for a destination among the constants of the program or of one of its libraries. */
 gw_status gwi_cl_check_writable(gwi_cl_call *call, const char *role, const void *bytes);
 
@@ -86,6 +98,9 @@ uint64_t gwi_cl_context_number(cl_context context, cl_device_info query);
 
 /* Whether each device of the context has OpenCL 1.2. */
 bool gwi_cl_has_argument_info(cl_context context);
+
+/* Whether each device has at least that version, such as "OpenCL 2.1". */
+bool gwi_cl_has_version(cl_context context, const char *least);
 
 /* A string from malloc, or NULL. */
 #define ASK_TEXT(function, ...)                                                                    \

@@ -74,6 +74,11 @@ gw_status gwi_cl_validate_image(gwi_cl_call *call, cl_context context,
     if (properties || flags >= CL_MEM_KERNEL_READ_AND_WRITE)
         return gwi_cl_check_memory_properties(call, properties);
     GWI_TRY(gwi_cl_check_image_layout(&image, host_ptr, false));
+    if (flags & (CL_MEM_COPY_HOST_PTR | CL_MEM_USE_HOST_PTR))
+        gwi_cl_check_heap_block(call, "host_ptr", host_ptr, 0,
+                                gwi_cl_host_size(&image, NULL, image.description.image_row_pitch,
+                                                 image.description.image_slice_pitch),
+                                false);
     return host_ptr && flags & CL_MEM_COPY_HOST_PTR
                ? gwi_cl_check_host_memory(call, "host_ptr", host_ptr, gwi_cl_packed_size(&image))
                : gw_ok();
@@ -156,6 +161,10 @@ gw_status gwi_cl_validate_image_transfer(gwi_cl_call *call, cl_mem image, bool r
     GWI_TRY(gwi_cl_check_image_pitches(
         &it.image, it.region, row_pitch,
         call->code == CL_INVALID_VALUE || it.region[2] > 1 ? slice_pitch : 0));
+    if (gwi_run->orders.checks_memory)
+        gwi_cl_check_heap_block(call, "ptr", ptr, 0,
+                                gwi_cl_host_size(&it.image, it.region, row_pitch, slice_pitch),
+                                reads);
     return reads ? gwi_cl_check_writable(call, "ptr", ptr) : gw_ok();
 }
 

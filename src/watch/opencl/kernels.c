@@ -244,6 +244,8 @@ gw_status gwi_cl_validate_argument(gwi_cl_call *call, cl_kernel kernel, cl_uint 
         return check_handle(call, details, index, value);
     if (value && (uintptr_t)value < 1 << 16)
         return gwi_cl_in_argument(gwi_cl_unreadable("arg_value", value, size), signature, index);
+    if (gwi_run->orders.checks_memory && value)
+        GWI_TRY(gwi_cl_check_value(call, &found, index, size, value));
     return call->code == CL_INVALID_ARG_SIZE ? gwi_cl_refused_size(signature, index, size)
                                              : gw_ok();
 }

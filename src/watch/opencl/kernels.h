@@ -5,6 +5,7 @@
 
 #include "watch/opencl/facts.h"
 #include "watch/opencl/rules/kernels.h"
+#include "watch/opencl/values.h"
 
 typedef struct gwi_cl_argument {
     bool is_set, is_constant;
@@ -13,6 +14,7 @@ typedef struct gwi_cl_argument {
     cl_uint access;
     gwi_ref name; /* of a parameter that takes a buffer */
     uint64_t local_size, svm_size;
+    gwi_cl_value value;
     gwi_cl_object object; /* as it was when it was set; without a handle if it is not known */
 } gwi_cl_argument;
 

@@ -100,6 +100,8 @@ gw_status gwi_cl_validate_svm_copy(gwi_cl_call *call, void *to, const void *from
     uintptr_t lower = gwi_min((uintptr_t)to, (uintptr_t)from);
     GWI_TRY(gwi_cl_check_copy_overlap(&host, (uintptr_t)from - lower, &host, (uintptr_t)to - lower,
                                       size));
+    gwi_cl_check_heap_block(call, "dst_ptr", to, 0, size, true);
+    gwi_cl_check_heap_block(call, "src_ptr", from, 0, size, false);
     AFTER_FAILURE(call, gwi_cl_check_nonzero("size", size));
     return gw_ok();
 }

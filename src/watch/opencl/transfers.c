@@ -13,6 +13,7 @@ gw_status gwi_cl_validate_transfer(gwi_cl_call *call, cl_mem buffer, bool reads,
     GWI_TRY(gwi_cl_check_host_access(&memory, reads, !reads));
     AFTER_FAILURE(call, gwi_cl_check_transfer_size(offset, size));
     GWI_TRY(gwi_cl_check_given("ptr", ptr || size == 0, HOST_MEMORY));
+    gwi_cl_check_heap_block(call, "ptr", ptr, 0, size, reads);
     GWI_TRY(gwi_cl_check_host_memory(call, "ptr", ptr, size));
     return reads && size > 0 ? gwi_cl_check_writable(call, "ptr", ptr) : gw_ok();
 }
@@ -103,6 +104,8 @@ gw_status gwi_cl_validate_rectangle(gwi_cl_call *call, cl_mem buffer, bool reads
     GWI_TRY(gwi_cl_check_host_access(&memory, reads, !reads));
     GWI_TRY(read_rectangles(call, sides, size, first_origin, second_origin, region));
     GWI_TRY(gwi_cl_check_rectangle_range(&sides[0], size, &memory));
+    gwi_cl_check_heap_block(call, "ptr", ptr, gwi_cl_rectangle_start(&sides[1]),
+                            gwi_cl_rectangle_end(&sides[1], size), reads);
     return reads ? gwi_cl_check_writable(call, "ptr", ptr) : gw_ok();
 }
 

@@ -1,6 +1,7 @@
 /* What a program's own types are, which no query tells. `type` is spelt as clGetKernelArgInfo does,
- * without a `*`. The driver must still have the program, as it does while one of its kernels lives.
- * Answers are remembered, and all of this is thread-safe. */
+ * without a `*`. The driver must still have the program, as it does while one of its kernels lives;
+ * Intel's tells nothing of a released one. Answers are remembered, and all of this is thread-safe.
+ */
 #ifndef GWI_WATCH_OPENCL_TYPE_SIZES_H
 #define GWI_WATCH_OPENCL_TYPE_SIZES_H
 

@@ -37,3 +37,15 @@ endif()
 command_test(watch.opencl.leaks PLAIN
              COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/memory/test_leaks.py
              NEEDS ${needs} ENV ${environment} ${programs})
+
+if(TARGET opencl_cases)
+  add_executable(opencl_values memory/values.c)
+  target_link_libraries(opencl_values PRIVATE vendor::opencl pthread)
+  target_compile_options(opencl_values PRIVATE -O0 -g)
+  set(programs VALUES=$<TARGET_FILE:opencl_values>)
+endif()
+set(values Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/memory/test_values.py)
+command_test(watch.opencl.values PLAIN COMMAND ${values} Values Sizes HeapBlocks
+             NEEDS ${needs} ENV ${environment} ${programs})
+command_test(watch.opencl.sound_blocks COMMAND ${values} SoundBlocks
+             NEEDS ${needs} ENV ${environment} ${programs})

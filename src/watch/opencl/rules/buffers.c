@@ -155,6 +155,18 @@ gw_status gwi_cl_check_is_image(const gwi_cl_memory *memory) {
     return other ? wrong_type(memory, "an image") : gw_ok();
 }
 
+gw_status gwi_cl_short_heap_block(const char *role, bool is_written, uint64_t size, uint64_t room) {
+    gw_status status =
+        gwi_broke(GWI_RULE_HOST_BLOCK_TOO_SHORT,
+                  "the call %s %" PRIu64 " bytes at %s, but the heap block there has "
+                  "at most %" PRIu64 " bytes from that address on",
+                  is_written ? "writes" : "takes", size, role, room);
+    return gwi_fix(gwi_over_limit(status, size, room),
+                   "allocate %" PRIu64 " bytes for %s, or pass a smaller size; malloc and OpenCL "
+                   "both count bytes, so multiply a number of elements by their size",
+                   size, role);
+}
+
 gw_status gwi_cl_check_range(const char *role, uint64_t offset, uint64_t size,
                              uint64_t buffer_size) {
     gw_status status = gwi_check_range(role, offset, size, buffer_size);

@@ -34,6 +34,9 @@ gw_status gwi_cl_check_origin(const char *role, uint64_t origin, cl_uint alignme
 gw_status gwi_cl_check_memory_type(const gwi_cl_memory *memory, cl_mem_object_type wanted);
 gw_status gwi_cl_check_is_image(const gwi_cl_memory *memory);
 
+/* `room` is the most that the heap block has from the pointer on. */
+gw_status gwi_cl_short_heap_block(const char *role, bool is_written, uint64_t size, uint64_t room);
+
 gw_status gwi_cl_check_range(const char *role, uint64_t offset, uint64_t size,
                              uint64_t buffer_size);
 gw_status gwi_cl_check_range_in(const char *role, uint64_t offset, uint64_t size,

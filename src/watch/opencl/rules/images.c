@@ -55,6 +55,22 @@ uint64_t gwi_cl_packed_size(const gwi_cl_image *image) {
     return size;
 }
 
+uint64_t gwi_cl_host_size(const gwi_cl_image *image, const size_t *region, size_t row_pitch,
+                          size_t slice_pitch) {
+    size_t sides[3];
+    for (int d = 0; d < 3; d++)
+        sides[d] = region ? region[d] : side_of(image, d).size;
+    sides[0] = gwi_product(sides[0], gwi_cl_pixel_size(image->format));
+    if (sides[0] == 0 || sides[1] == 0 || sides[2] == 0)
+        return 0;
+    /* Drivers differ on which pitch lies between the layers of a 1D array. */
+    if (image->description.image_type == CL_MEM_OBJECT_IMAGE1D_ARRAY)
+        row_pitch = gwi_min(row_pitch, slice_pitch ? slice_pitch : row_pitch);
+    gwi_cl_rectangle it = {.row_pitch = row_pitch ? row_pitch : sides[0]};
+    it.slice_pitch = slice_pitch ? slice_pitch : gwi_product(it.row_pitch, sides[1]);
+    return gwi_cl_rectangle_end(&it, sides);
+}
+
 gw_status gwi_cl_check_image_type(cl_mem_object_type type) {
     return gwi_cl_check_choice("image_type", type, gwi_cl_image_limits(type)[0] != 0,
                                "CL_MEM_OBJECT_IMAGE2D or another CL_MEM_OBJECT_IMAGE type");

@@ -24,6 +24,11 @@ gw_status gwi_cl_check_format_support(const gwi_cl_image *image, cl_mem_flags fl
 /* The rest need an image whose type passes. */
 bool gwi_cl_has_slices(const gwi_cl_image *image);
 uint64_t gwi_cl_packed_size(const gwi_cl_image *image); /* its bytes without gaps */
+
+/* The least that the host's memory must have for a region, or for the whole if that is NULL. */
+uint64_t gwi_cl_host_size(const gwi_cl_image *image, const size_t *region, size_t row_pitch,
+                          size_t slice_pitch);
+
 gw_status gwi_cl_check_image_size(const gwi_cl_image *image, const size_t limits[3]);
 
 /* Unless `strict`, it passes what an extension allows. */

@@ -4,6 +4,7 @@
 #include "error/amend.h"
 #include "error/text.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #define broke(rule, ...)                                                                           \
@@ -74,6 +75,47 @@ gw_status gwi_cl_refused_size(const gwi_signature *signature, size_t index, size
               size, ARGUMENT),
         "pass the size of the parameter's type: sizeof(cl_mem) for a buffer; in a struct, "
         "use the cl_ types and the kernel's alignment");
+}
+
+gw_status gwi_cl_wrong_size_of_type(const gwi_signature *signature, size_t index, size_t size,
+                                    size_t wanted, bool may_be_struct) {
+    gw_status status = broke(GWI_RULE_ARGUMENT_SIZE, "%s takes %zu byte%s, and was given %zu",
+                             ARGUMENT, wanted, gwi_plural(wanted), size);
+    return gwi_fix(
+        gwi_over_limit(status, size, wanted), "give the host's type the kernel's %zu byte%s: %s",
+        wanted, gwi_plural(wanted),
+        may_be_struct
+            ? "if it is a struct, use the same members in the same order, with the cl_ types; a "
+              "float3 takes 16 bytes, and each member is aligned to its size"
+            : "see which type the typedef names with this build's options");
+}
+
+gw_status gwi_cl_integer_for_float(const gwi_signature *signature, size_t index, size_t float_size,
+                                   int part, int64_t integer) {
+    bool is_double = float_size == sizeof(cl_double);
+    char where[32] = "", seen[32] = "NaN";
+    if (part >= 0)
+        snprintf(where, sizeof where, " in component %d", part);
+    /* By integers, since the program may flush denormals to zero, or have a decimal comma. */
+    uint64_t digits = (uint64_t)integer * (is_double ? 4940656 : 1401298);
+    int exponent = is_double ? -328 : -49;
+    for (; integer > 0 && digits >= 9995; exponent++)
+        digits /= 10;
+    digits = (digits + 5) / 10;
+    if (integer > 0)
+        snprintf(seen, sizeof seen, "%u.%02ue%d", (unsigned)digits / 100, (unsigned)digits % 100,
+                 exponent + 1);
+    gw_status status = gwi_broke(GWI_RULE_ARGUMENT_INTEGER_FOR_FLOAT,
+                                 "%s was likely given an integer: it has the bits of %" PRId64
+                                 "%s, which the kernel reads as %s",
+                                 ARGUMENT, integer, where, seen);
+    return gwi_fix(gw_set_fact_uint(gwi_cl_in_kernel(status, signature->kernel), "argument", index),
+                   "pass %s, such as %" PRId64
+                   ".0%s, since clSetKernelArg copies bytes and converts "
+                   "nothing; if the type is right, compare the index with the kernel's parameters",
+                   part >= 0 ? (is_double ? "a vector of cl_double" : "a vector of cl_float")
+                             : (is_double ? "a cl_double" : "a cl_float"),
+                   integer, is_double ? "" : "f");
 }
 
 gw_status gwi_cl_handle_for_its_address(const gwi_signature *signature, size_t index) {

@@ -13,6 +13,14 @@ gw_status gwi_cl_check_argument_index(const gwi_signature *signature, size_t ind
 /* For a value of a type whose size no query tells, which the driver has refused. */
 gw_status gwi_cl_refused_size(const gwi_signature *signature, size_t index, size_t size);
 
+/* For a type of the program's own, whose size has been found out. */
+gw_status gwi_cl_wrong_size_of_type(const gwi_signature *signature, size_t index, size_t size,
+                                    size_t wanted, bool may_be_struct);
+
+/* `part` is the vector's component that holds the integer, or -1 for a scalar. */
+gw_status gwi_cl_integer_for_float(const gwi_signature *signature, size_t index, size_t float_size,
+                                   int part, int64_t integer);
+
 gw_status gwi_cl_handle_for_its_address(const gwi_signature *signature, size_t index);
 gw_status gwi_cl_svm_for_a_handle(const gwi_signature *signature, size_t index);
 

@@ -45,13 +45,18 @@ static uint64_t offset_of(const gwi_cl_rectangle *it, uint64_t x, uint64_t y, ui
     return gwi_sum(gwi_sum(gwi_product(z, it->slice_pitch), gwi_product(y, it->row_pitch)), x);
 }
 
-static uint64_t start_of(const gwi_cl_rectangle *it) {
+uint64_t gwi_cl_rectangle_start(const gwi_cl_rectangle *it) {
     return offset_of(it, it->origin[0], it->origin[1], it->origin[2]);
+}
+
+uint64_t gwi_cl_rectangle_end(const gwi_cl_rectangle *it, const size_t region[3]) {
+    return gwi_sum(gwi_cl_rectangle_start(it),
+                   offset_of(it, region[0], region[1] - 1, region[2] - 1));
 }
 
 gw_status gwi_cl_check_rectangle_range(const gwi_cl_rectangle *it, const size_t region[3],
                                        const gwi_cl_memory *buffer) {
-    uint64_t end = gwi_sum(start_of(it), offset_of(it, region[0], region[1] - 1, region[2] - 1));
+    uint64_t end = gwi_cl_rectangle_end(it, region);
     if (end <= buffer->extent.size)
         return gw_ok();
     gw_status status = gwi_broke(
@@ -84,8 +89,8 @@ gw_status gwi_cl_check_rectangle_overlap(const gwi_cl_rectangle sides[2],
                          "are %zu and %zu, and their slice pitches %zu and %zu",
                          sides[0].row_pitch, sides[1].row_pitch, sides[0].slice_pitch,
                          sides[1].slice_pitch);
-    uint64_t from = buffers[0].extent.start + start_of(&sides[0]);
-    uint64_t to = buffers[1].extent.start + start_of(&sides[1]);
+    uint64_t from = buffers[0].extent.start + gwi_cl_rectangle_start(&sides[0]);
+    uint64_t to = buffers[1].extent.start + gwi_cl_rectangle_start(&sides[1]);
     uint64_t slice = offset_of(sides, region[0], region[1] - 1, 0);
     uint64_t block = offset_of(sides, slice, 0, region[2] - 1);
     if (!same_rows || !same_slices || to >= from + block || from >= to + block ||

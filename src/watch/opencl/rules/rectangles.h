@@ -16,6 +16,10 @@ gw_status gwi_cl_check_region(const size_t region[3]);
  * slices in different ways, so unless `strict` it fails only those that overlap. */
 gw_status gwi_cl_check_pitches(gwi_cl_rectangle *rectangle, const size_t region[3], bool strict);
 
+/* The offset of its first byte, and that after its last. */
+uint64_t gwi_cl_rectangle_start(const gwi_cl_rectangle *rectangle);
+uint64_t gwi_cl_rectangle_end(const gwi_cl_rectangle *rectangle, const size_t region[3]);
+
 gw_status gwi_cl_check_rectangle_range(const gwi_cl_rectangle *rectangle, const size_t region[3],
                                        const gwi_cl_memory *buffer);
 
