@@ -22,6 +22,13 @@ if(TARGET vendor::curand)
   target_link_libraries(library_cost PRIVATE cublas_stand_in vendor::curand)
 endif()
 
+# memory.py. It also runs plain_opencl.
+find_library(CLBLAST_LIBRARY clblast)
+if(TARGET vendor::opencl AND CLBLAST_LIBRARY)
+  add_executable(clblast_solver programs/clblast_solver.c)
+  target_link_libraries(clblast_solver PRIVATE ${CLBLAST_LIBRARY} vendor::opencl)
+endif()
+
 # move_devices.py
 add_subdirectory(devices)
 

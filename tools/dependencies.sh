@@ -94,3 +94,11 @@ need_movement_peers() {
         numpy==2.4.6 pyarrow==27.0.0 polars==2.2.0
     want_conda_packages highway "the comparison with Highway" libhwy=1.4.0
 }
+
+# The real programs of bench/memory.py, and its peer.
+need_opencl_programs() {
+    need_packages libclblast-dev hashcat oclgrind
+    [ -x .deps/programs/bin/pip ] || python3 -m venv .deps/programs
+    .deps/programs/bin/pip install --quiet --disable-pip-version-check \
+        mako==1.4.3 numpy==2.4.6 opencv-python-headless==5.1.0.95 pyopencl==2026.1.5 tinygrad==0.14.0
+}
