@@ -83,25 +83,29 @@ static int largest_first(const void *left, const void *right) {
                                       : (one->count < other->count) - (one->count > other->count);
 }
 
-/* A library may keep a cache until the end. And Python releases whatever it can no longer reach, so
- * what is left of a binding's objects was never lost. */
-static bool is_the_programs_to_release(const char *frames) {
+/* A library may keep a cache until the end, but its events are for its caller, as CLBlast's are.
+ * Python releases whatever it can no longer reach, so what its packages leave was never lost. */
+static bool is_the_programs_to_release(const struct kind *kind, const char *frames) {
     gwi_caller caller = gwi_caller_of(frames);
-    return caller != GWI_A_LIBRARY && !(caller == GWI_A_BINDING && *frames == 'P');
+    if (*frames == 'P')
+        return caller != GWI_A_LIBRARY && caller != GWI_A_BINDING;
+    return caller != GWI_A_LIBRARY || kind == events;
 }
 
-/* A program may leave its working set, or a table of different kernels, for exit to free. So it
+/* A program may leave its working set, or a cache of different kernels, for exit to free. So it
  * takes more evidence than a count: the program cleaned up and missed these, or the line went on
- * making objects while its older ones lay unused. Nobody keeps events as a working set. */
+ * making objects while its older ones lay unused. An event needs only to lie unused. */
 static const char *evidence_of_leak(const group *it, bool has_cleaned_up) {
     uint64_t suspects = it->sum.count - gwi_min(it->sum.count, it->sum.originals);
     if (suspects < MANY_TO_LEAK)
         return NULL;
     if (has_cleaned_up)
         return ", although the program released its contexts";
+    if (suspects - MANY_TO_LEAK < it->sum.in_use)
+        return NULL;
     if (it->kind == events)
         return "";
-    return it->sum.rounds >= LEAST_ROUNDS && suspects - MANY_TO_LEAK >= it->sum.in_use
+    return it->sum.rounds >= LEAST_ROUNDS
                ? "; the line went on making new ones while older ones lay unused"
                : NULL;
 }
@@ -137,7 +141,7 @@ void gwi_explain_leaks(gwi_notes *notes, const gwi_process *process) {
         const struct kind *kind = stocks[i].site ? read_kind(memory, stocks[i].site) : NULL;
         contexts_made += kind == contexts;
         contexts_alive += kind == contexts ? stocks[i].count : 0;
-        if (kind && stocks[i].count > 0 && is_the_programs_to_release(site.frames))
+        if (kind && stocks[i].count > 0 && is_the_programs_to_release(kind, site.frames))
             add_to_group(kind, stocks[i]);
     }
     qsort(groups, group_count, sizeof *groups, largest_first);
@@ -185,9 +189,13 @@ void gwi_name_holders(const gwi_memory *memory, gw_status status) {
     if (!is_to_blame(groups, total, status))
         return;
     gw_get(status, GW_FIELD_FIX, fix, sizeof fix);
+    char how[48] = "";
+    gwi_read_site(memory, groups->sum.site, &site);
+    if (is_the_programs_to_release(groups->kind, site.frames))
+        snprintf(how, sizeof how, " (%s)", groups->kind->releaser);
     gwi_fix(status,
-            "release the %ss made%s once they are no longer needed (%s), since %" PRIu64
+            "release the %ss made%s once they are no longer needed%s, since %" PRIu64
             " of them hold %s of the %s in use; otherwise %s",
-            groups->kind->noun, groups->place, groups->kind->releaser, groups->sum.count,
+            groups->kind->noun, groups->place, how, groups->sum.count,
             gwi_size(groups->sum.bytes).text, gwi_size(total).text, fix);
 }

@@ -94,6 +94,7 @@ class Pyopencl(Stack):
         done = self.watch(self.python, app, flags=["--memory-limit", "50M"], env=self.variables)
         record = self.assert_explained(done, "memory-limit", app)
         self.assertIn(f"49.0 MiB in 49 buffers made at app.py:{record['line']}", record["why"])
+        self.assertNotIn("clRelease", record["fix"])
 
     def test_arrays_are_silent(self):
         app = self.script(

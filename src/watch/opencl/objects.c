@@ -108,8 +108,7 @@ static void account(node *it, int change) {
     if (gwi_run->orders.checks_memory && object->kind > GWI_CL_DEVICE) {
         uint64_t size = object->kind == GWI_CL_MEMORY ? object->size : 0;
         if (change > 0)
-            gwi_cl_add_to_stock(&it->origin, size,
-                                object->kind == GWI_CL_KERNEL ? object->kernel : NULL);
+            gwi_cl_add_to_stock(&it->origin, size);
         else
             gwi_cl_take_from_stock(&it->origin, size);
     }
@@ -119,8 +118,28 @@ static void account(node *it, int change) {
         bytes_in_use += (uint64_t)change * object->size;
 }
 
+static uint64_t identify_kernel(const gwi_cl_object *kernel) {
+    lock_to_read();
+    node *program = *link_to(kernel->parent);
+    node seen = program ? *program : (node){0};
+    unlock();
+    uint64_t identity = seen.origin.identity;
+    if (!identity && seen.object.references > 0) {
+        identity = gwi_cl_identity_of(kernel->parent, seen.object.serial);
+        lock();
+        program = *link_to(kernel->parent);
+        if (program)
+            gwi_cl_identify(&program->origin, identity);
+        unlock();
+    }
+    return gwi_mix(gwi_mix(0, &identity, sizeof identity), &kernel->kernel, sizeof kernel->kernel);
+}
+
 void gwi_cl_add(gwi_cl_object object) {
     gwi_ref site = gwi_current_site();
+    uint64_t identity = object.kind == GWI_CL_KERNEL && gwi_run->orders.checks_memory
+                            ? identify_kernel(&object)
+                            : 0;
     lock();
     if (node_count > bucket_count)
         grow();
@@ -136,6 +155,7 @@ void gwi_cl_add(gwi_cl_object object) {
             account(it, -1);
         it->object = object;
         it->origin.site = site;
+        it->origin.identity = identity;
         account(it, 1);
     } else {
         has_strangers = true;
@@ -230,24 +250,6 @@ uint64_t gwi_cl_bytes_in_use(void) {
     return bytes_in_use;
 }
 
-size_t gwi_cl_count(gwi_cl_kind kind, const void *owner, uint64_t *total_size) {
-    size_t count = 0;
-    *total_size = 0;
-    lock_to_read();
-    for (size_t i = 0; i < bucket_count; i++) {
-        for (const node *it = buckets[i]; it; it = it->next) {
-            const gwi_cl_object *object = &it->object;
-            if (object->kind == kind && object->references > 0 &&
-                (object->context == owner || object->parent == owner)) {
-                count++;
-                *total_size += object->size;
-            }
-        }
-    }
-    unlock();
-    return count;
-}
-
 typedef struct visit {
     cl_context context;
     gwi_cl_visitor *visitor;
@@ -259,6 +261,36 @@ static void visit_svm(const void *entry, VISIT order, void *data) {
     const visit *own = data;
     if ((order == postorder || order == leaf) && (!own->context || it->context == own->context))
         own->visitor(own->data, it->origin.site, it->range.size);
+}
+
+typedef struct tally {
+    size_t count;
+    uint64_t bytes;
+} tally;
+
+static void add_to_tally(void *data, gwi_ref made_at, uint64_t size) {
+    (void)made_at;
+    tally *it = data;
+    it->count++;
+    it->bytes += size;
+}
+
+size_t gwi_cl_count(gwi_cl_kind kind, const void *owner, uint64_t *total_size) {
+    tally all = {0};
+    lock_to_read();
+    for (size_t i = 0; i < bucket_count; i++) {
+        for (const node *it = buckets[i]; it; it = it->next) {
+            const gwi_cl_object *object = &it->object;
+            if (object->kind == kind && object->references > 0 &&
+                (object->context == owner || object->parent == owner))
+                add_to_tally(&all, it->origin.site, object->size);
+        }
+    }
+    if (kind == GWI_CL_MEMORY && owner)
+        twalk_r(allocations, visit_svm, &(visit){(cl_context)owner, add_to_tally, &all});
+    unlock();
+    *total_size = all.bytes;
+    return all.count;
 }
 
 void gwi_cl_visit_memory(cl_context context, gwi_cl_visitor *visitor, void *data) {
@@ -326,7 +358,7 @@ void gwi_cl_add_svm(cl_context context, void *start, size_t size) {
     if (kept) {
         *kept = (svm_node){range, context, {.site = site}};
         if (gwi_run->orders.checks_memory)
-            gwi_cl_add_to_stock(&kept->origin, size, NULL);
+            gwi_cl_add_to_stock(&kept->origin, size);
         bytes_in_use += size;
         gwi_count_objects(1);
     }

@@ -48,7 +48,7 @@ uint64_t gwi_cl_release_count(void);
 /* Of the live memory objects and SVM allocations. */
 uint64_t gwi_cl_bytes_in_use(void);
 
-/* Of the live objects of this kind whose context or parent is `owner`. */
+/* Of the live objects of this kind whose context or parent is `owner`. SVM counts as memory. */
 size_t gwi_cl_count(gwi_cl_kind kind, const void *owner, uint64_t *total_size);
 
 /* Visits each live memory object and SVM allocation that takes memory in the context, or with NULL

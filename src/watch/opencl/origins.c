@@ -1,8 +1,11 @@
 #include "watch/opencl/origins.h"
 
+#include "watch/opencl/facts.h"
+#include "watch/opencl/programs.h"
 #include "watch/thread.h"
 
 #include <search.h>
+#include <stdlib.h>
 
 enum {
     MOST_PROBES = 32,
@@ -11,7 +14,7 @@ enum {
 };
 
 static gwi_stock *stocks;
-static void *kernel_names;
+static void *identities; /* of the live originals, as the keys themselves */
 static uint32_t generation;
 static uint64_t kernel_uses;
 
@@ -38,22 +41,50 @@ static int by_address(const void *left, const void *right) {
     return ((uintptr_t)left > (uintptr_t)right) - ((uintptr_t)left < (uintptr_t)right);
 }
 
-void gwi_cl_add_to_stock(gwi_cl_origin *origin, uint64_t size, const char *name) {
+static void *key_of(const gwi_cl_origin *origin) {
+    return (void *)(uintptr_t)origin->identity; /* NOLINT(performance-no-int-to-ptr) */
+}
+
+void gwi_cl_identify(gwi_cl_origin *origin, uint64_t identity) {
+    origin->identity = identity;
+    if (!origin->stock || origin->generation != generation || origin->is_original ||
+        tfind(key_of(origin), &identities, by_address))
+        return;
+    origin->is_original = tsearch(key_of(origin), &identities, by_address) != NULL;
+    origin->stock->originals += origin->is_original;
+}
+
+uint64_t gwi_cl_identity_of(cl_program program, uint64_t serial) {
+    gwi_cl_devices devices = gwi_cl_devices_of_program(program);
+    char *source = ASK_TEXT(clGetProgramInfo, program, CL_PROGRAM_SOURCE), *options = NULL;
+    if (source && *source && devices.count > 0)
+        options =
+            ASK_TEXT(clGetProgramBuildInfo, program, devices.list[0], CL_PROGRAM_BUILD_OPTIONS);
+    uint64_t identity = serial;
+    if (options) {
+        identity = gwi_mix(0, devices.list, sizeof(cl_device_id));
+        identity = gwi_mix(gwi_mix(identity, source, strlen(source)), options, strlen(options));
+    }
+    free(options);
+    free(source);
+    return identity;
+}
+
+void gwi_cl_add_to_stock(gwi_cl_origin *origin, uint64_t size) {
     gwi_stock *stock = origin->stock = stock_of(origin->site);
     if (!stock)
         return;
     origin->generation = generation;
     origin->made_at = stock->made;
     origin->used_at = 0;
-    origin->is_lasting = false;
-    origin->is_original =
-        name && !tfind(name, &kernel_names, by_address) && tsearch(name, &kernel_names, by_address);
+    origin->is_original = origin->is_lasting = false;
     stock->rounds += stock->made++ > 0 && stock->work != kernel_uses;
     stock->work = kernel_uses;
     stock->count++;
     stock->bytes += size;
-    stock->originals += origin->is_original;
     stock->in_use = 0;
+    if (origin->identity)
+        gwi_cl_identify(origin, origin->identity);
 }
 
 void gwi_cl_take_from_stock(gwi_cl_origin *origin, uint64_t size) {
@@ -63,6 +94,8 @@ void gwi_cl_take_from_stock(gwi_cl_origin *origin, uint64_t size) {
         return;
     stock->count--;
     stock->bytes -= size;
+    if (origin->is_original)
+        tdelete(key_of(origin), &identities, by_address);
     stock->originals -= origin->is_original;
     stock->lasting -= origin->is_lasting;
     stock->in_use -= origin->used_at == stock->made;
@@ -84,6 +117,6 @@ void gwi_cl_note_use(gwi_cl_origin *origin, bool is_kernel) {
 }
 
 void gwi_cl_forget_stocks(void) {
-    stocks = kernel_names = NULL;
+    stocks = identities = NULL;
     generation++;
 }

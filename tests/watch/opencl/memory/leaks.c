@@ -14,6 +14,7 @@ enum {
 };
 
 cl_mem keep_buffer(cl_context context, int until_unloaded);
+void mark(cl_command_queue queue, cl_event *event);
 
 static const char *wanted;
 static cl_device_id device;
@@ -22,6 +23,7 @@ static cl_command_queue queue;
 static cl_program program;
 static cl_kernel kernel;
 static cl_mem first, kept[MANY];
+static cl_event timed[MANY];
 
 static int is(const char *name) {
     return strcmp(wanted, name) == 0;
@@ -70,10 +72,26 @@ static void make_each_kind(void) {
     launch(first, NULL);
 }
 
+static void build_variant(int number) {
+    char options[32];
+    snprintf(options, sizeof options, "-DN=%d", number);
+    cl_program variant = clCreateProgramWithSource(
+        context, 1, &(const char *){"kernel void k(global int *a) { *a = N; }"}, NULL, NULL);
+    clBuildProgram(variant, 0, NULL, options, NULL, NULL);
+    clCreateKernel(variant, "k", NULL);
+    launch(first, NULL);
+}
+
 static void step(int i) {
     cl_event event;
     if (is("events"))
         launch(first, &event);
+    if (is("timed"))
+        launch(first, &timed[i]);
+    if (is("marks"))
+        mark(queue, &event); /* LINE mark */
+    if ((is("variants") || is("rebuilds")) && i < 70)
+        build_variant(is("variants") ? i : 0);
     if (is("kinds"))
         make_each_kind();
     if (is("frames") || is("gives_up") || is("forks") || is("at_exit"))
@@ -159,6 +177,8 @@ int main(int count, char **words) {
         step(i);
     for (int i = 0; is("working_set") && i < MANY; i++)
         launch(kept[i], NULL);
+    if (is("timed"))
+        clWaitForEvents(MANY, timed);
     if (is("model"))
         run_model();
     if (is("kernel_table"))

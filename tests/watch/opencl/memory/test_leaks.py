@@ -24,6 +24,10 @@ class Leaks(Watching):
         self.assertEqual(done.returncode, name == "gives_up", done.stderr)
         return done.records
 
+    def install_keeper(self):
+        (self.folder / "site-packages").mkdir()
+        return {"LD_PRELOAD": shutil.copy(os.environ["KEEPER"], self.folder / "site-packages")}
+
     def test_a_buffer_for_each_frame(self):
         (leak,) = self.leaks("frames")
         self.assertEqual((leak["name"], leak["rule"]), ("JOB_LEAK", "object-leak"))
@@ -53,16 +57,23 @@ class Leaks(Watching):
         self.assertIn("released its contexts", leak["why"])
 
     def test_correct_programs_are_silent(self):
-        keeping = ("few", "pool", "uploads", "working_set", "model", "kernel_table")
+        keeping = ("few", "pool", "uploads", "working_set", "model", "kernel_table", "timed")
         for name in (*keeping, "at_exit", "destructor", "forks", "gives_up"):
             with self.subTest(name):
                 self.assertEqual(self.leaks(name), [])
 
     def test_a_cache_is_a_leak_only_in_a_library_that_is_not_installed(self):
         self.assertEqual(len(self.leaks("cache")), 1)
-        (self.folder / "site-packages").mkdir()
-        installed = shutil.copy(os.environ["KEEPER"], self.folder / "site-packages")
-        self.assertEqual(self.leaks("cache", env={"LD_PRELOAD": installed}), [])
+        self.assertEqual(self.leaks("cache", env=self.install_keeper()), [])
+
+    def test_an_installed_library_makes_events_for_its_caller(self):
+        (leak,) = self.leaks("marks", env=self.install_keeper())
+        self.assertEqual(leak["line"], line("mark"))
+
+    def test_programs_and_their_kernels_are_a_leak_only_if_they_are_the_same(self):
+        self.assertEqual(self.leaks("variants"), [])
+        calls = [it["call"] for it in self.leaks("rebuilds")]
+        self.assertCountEqual(calls, ["clCreateProgramWithSource", "clCreateKernel"])
 
     def test_it_takes_the_flag(self):
         self.assertEqual(self.watch(LEAKS, "frames").records, [])
@@ -98,6 +109,9 @@ class Holders(Watching):
             with self.subTest(name):
                 fix = self.failure(name)["fix"]
                 self.assertRegex(fix, f"^release the buffers made at {self.HOLDER}")
+
+    def test_the_total_includes_svm(self):
+        self.assertIn("23 memory objects in this context, of 81.0 MiB", self.failure("lazy")["why"])
 
     def test_one_large_buffer_or_many_small_ones_are_listed_and_not_blamed(self):
         for record in self.failure("large", "--memory-limit", "100M"), self.failure("small"):
