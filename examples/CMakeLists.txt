@@ -6,7 +6,7 @@ target_link_libraries(every_device PRIVATE gpuwhy::gpuwhy)
 
 if(TARGET vendor::opencl)
   # Programs to watch, for which gpuwhy needs lines.
-  set(watched blur careless careful)
+  set(watched blur careless careful overrun)
   find_package(MPI QUIET COMPONENTS C)
   if(MPI_C_FOUND)
     list(APPEND watched ranks)

@@ -21,6 +21,9 @@ section "Why a job of four ranks died, and which rank did it" \
 section "A program that knows nothing of gpuwhy (examples/blur.c)" blur
 section "The same program, watched" gpuwhy run -- blur 2>&1
 
+section "A kernel that overruns its buffer while every call succeeds (examples/overrun.c)" \
+    gpuwhy run --check-memory -- overrun 2>&1
+
 section "Real failures, each checked in one line (examples/failures.c)" failures
 
 # It exits 1 when the program will fail.

@@ -70,6 +70,10 @@ Every command takes these too.
 	and loads that file unless the process has a CUPTI already. If the variable is
 	not set, CUPTI is used only when nothing else may want it.
 
+*GPUWHY_GUARDS*
+	With *bytes*, *gpuwhy run --check-memory* guards a CPU's buffers as it does a
+	GPU's, and handles no signal.
+
 *GPUWHY_LIBRARIES*
 	With *0*, *gpuwhy run* and *gpuwhy sweep* add nothing to *LD_PRELOAD*, and so
 	do not see the calls of CUDA's libraries and HIP.

@@ -271,7 +271,9 @@ class Wrapper:
     def extension_body(self) -> Iterator[str]:
         if not self.row.through:
             yield "gwi_cl_expect_strangers();"
-        yield f"return {applied(self.driver, names(self.parameters))};"
+        result = applied(self.driver, names(self.parameters))
+        shares = self.result == "cl_mem"
+        yield f"return gwi_cl_count_shared({result});" if shares else f"return {result};"
 
     def text(self) -> str:
         name = self.row.name

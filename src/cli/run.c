@@ -214,6 +214,8 @@ static void conclude(const gwi_collector *collector, const gwi_plan *plan, const
     say_what_never_failed(plan, &shared->orders.plan);
     say_how_to_get_lines(findings);
     gwi_finish_findings(findings, shared->watched_apis);
+    if (shared->orders.checks_memory)
+        gwi_print_unguarded(shared, stderr);
     gwi_print_summary(findings, stderr);
     if (failed && !was_interrupted)
         gwi_print_first_rank(&collector->processes.rank_ends, findings, stderr);

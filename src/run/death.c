@@ -252,6 +252,8 @@ static bool was_ended_by_a_watchdog(const scene *it, int wait_status) {
 }
 
 void gwi_explain_crash(gwi_notes *notes, const gwi_process *process, int wait_status) {
+    if (process->facts.has_explained_crash)
+        return;
     const scene *it = look_at(&notes->memory, process);
     gwi_ref suspected = add_suspicions(notes, it, wait_status);
     const gwi_flight *work =

@@ -55,6 +55,29 @@ static void put_count(gwi_text *text, size_t count, const char *noun) {
         gwi_putf(text, "%s%zu %s%s", text->length ? ", " : "", count, noun, gwi_plural(count));
 }
 
+void gwi_print_unguarded(const gwi_shared *shared, FILE *stream) {
+    static const char *const nouns[] = {[GWI_UNGUARDED_IMAGE] = "image",
+                                        [GWI_UNGUARDED_PIPE] = "pipe",
+                                        [GWI_UNGUARDED_GL_OBJECT] = "OpenGL object",
+                                        [GWI_UNGUARDED_BUFFER] = "buffer"};
+    char counts[256];
+    gwi_text text = gwi_text_in(counts, sizeof counts);
+    for (size_t i = 0; i < GWI_COUNT(nouns); i++)
+        put_count(&text, shared->unguarded[i], nouns[i]);
+    if (gwi_finish(&text) > 0)
+        fprintf(stream, "gpuwhy: --check-memory could not guard %s.\n", counts);
+    uint64_t launches = shared->unguarded[GWI_UNCHECKED_LAUNCH];
+    if (launches > 0)
+        fprintf(stream,
+                "gpuwhy: in %" PRIu64
+                " launch%s, a sub-buffer or a host pointer had no guards.%s\n",
+                launches, launches == 1 ? "" : "es",
+                shared->orders.sync ? "" : " --sync guards more of them.");
+    if (shared->watched_apis && !(shared->watched_apis >> GW_API_OPENCL & 1))
+        fputs("gpuwhy: --check-memory saw no OpenCL call. For CUDA, use compute-sanitizer.\n",
+              stream);
+}
+
 void gwi_print_summary(const gwi_findings *all, FILE *stream) {
     char counts[128];
     gwi_text text = gwi_text_in(counts, sizeof counts);

@@ -114,6 +114,16 @@ void gwi_land_flights(uint64_t owner, uint64_t stream, uint64_t first, uint64_t 
     unlock();
 }
 
+uint64_t gwi_oldest_flight(uint64_t owner) {
+    lock();
+    uint64_t oldest =
+        dropped.times > 0 && dropped.owner == owner ? dropped.first : GWI_LOAD(commands) + 1;
+    for (const gwi_flight *it = flights->list; it < flights->list + flights->count; it++)
+        oldest = it->owner == owner && it->first < oldest ? it->first : oldest;
+    unlock();
+    return oldest;
+}
+
 void gwi_bequeath_flights(uint64_t owner, uint64_t first, uint64_t last, uint64_t heir) {
     lock();
     for (gwi_flight *it = flights->list; it < flights->list + flights->count; it++) {

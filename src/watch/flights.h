@@ -19,6 +19,9 @@ uint64_t gwi_count_flights(void);
 /* The commands of the stream with the numbers `first` to `last` have ended. */
 void gwi_land_flights(uint64_t owner, uint64_t stream, uint64_t first, uint64_t last);
 
+/* The owner's commands with lower numbers than this are known to have ended. */
+uint64_t gwi_oldest_flight(uint64_t owner);
+
 /* The heir's next command waits for the owner's of the numbers `first` to `last`. */
 void gwi_bequeath_flights(uint64_t owner, uint64_t first, uint64_t last, uint64_t heir);
 

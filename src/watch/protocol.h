@@ -162,7 +162,7 @@ typedef struct gwi_flights {
 typedef struct gwi_stock {
     gwi_ref site; /* 0 if this one is vacant */
     uint64_t count, bytes;
-    uint64_t originals; /* kernels that were the first of their name */
+    uint64_t originals; /* programs and kernels that no other live one could replace */
     uint64_t lasting;   /* others that a call has named long after they were made */
     uint64_t in_use;    /* yet others that a call has named since the site made its latest */
     uint64_t made;      /* ever */
@@ -225,6 +225,7 @@ typedef struct gwi_process {
         bool has_layer;            /* of OpenCL, also without a driver */
         bool has_failed_start;     /* of CUDA */
         bool has_stocks;
+        bool has_explained_crash;
         int32_t exit_status;
         gwi_ref exiting_thread;
         gwi_ref uncaught; /* a Python exception: its words, a NUL and its frames */
@@ -232,6 +233,16 @@ typedef struct gwi_process {
         gwi_loading loading;
     } facts;
 } gwi_process;
+
+/* What --check-memory could not guard. */
+typedef enum gwi_unguarded {
+    GWI_UNGUARDED_IMAGE,
+    GWI_UNGUARDED_PIPE,
+    GWI_UNGUARDED_GL_OBJECT,
+    GWI_UNGUARDED_BUFFER,
+    GWI_UNCHECKED_LAUNCH,
+    GWI_UNGUARDED_KINDS
+} gwi_unguarded;
 
 typedef struct gwi_shared {
     uint32_t size;
@@ -249,6 +260,7 @@ typedef struct gwi_shared {
     atomic_uint blind_libraries; /* a bit for each gw_api with a library that could get no stubs */
     atomic_ullong unkept;        /* failures that found no room */
     atomic_bool has_found_gpu, has_failed_hip_start; /* in any process */
+    atomic_ullong unguarded[GWI_UNGUARDED_KINDS];
     gwi_atomic_ref buckets[GWI_BUCKETS];
 } gwi_shared;
 

@@ -1,8 +1,10 @@
 """C programs on the newest OpenCL drivers that run on a CPU."""
 
+import functools
 import platform
 import signal
 import subprocess
+import sys
 import unittest
 from pathlib import Path
 
@@ -11,16 +13,26 @@ from stack import BUILD, Stack
 from watching import line_of
 
 HERE = Path(__file__).resolve().parent
+sys.path.append(str(HERE.parent / "watch/opencl/memory"))
+
+from guards import OnAnyDevice, OnHostMemory  # noqa: E402
 
 
-class OnADriver:
+installed = functools.cache(from_conda_forge)
+on_x86 = unittest.skipUnless(platform.machine() == "x86_64", "Intel's driver is only for x86-64")
+
+
+class Installed:
     package = ""
+    programs = BUILD / "tests/watch/opencl/memory"
 
     @classmethod
     def setUpClass(cls):
-        cls.prefix = from_conda_forge(cls.package, cls.package)
+        cls.prefix = installed(cls.package, cls.package)
         cls.variables = {"OCL_ICD_VENDORS": str(cls.prefix / "etc/OpenCL/vendors")}
 
+
+class OnADriver(Installed, OnHostMemory):
     def compiled(self, name, *options):
         command = ["cc", "-g", HERE / f"{name}.c", "-o", self.folder / name, *options]
         subprocess.run(command, check=True)
@@ -75,9 +87,23 @@ class OnADriver:
         self.assert_silent(self.both_ways(gather), "40 10 10 30\n")
 
 
-@unittest.skipUnless(platform.machine() == "x86_64", "Intel's driver is only for x86-64")
-class Intel(OnADriver, Stack):
+class IntelsDriver(Installed):
     package = "intel-opencl-rt"
+    makes_images_of_sub_buffers = True
+
+    @unittest.skip("Intel's driver now and then hangs in this program, also without gpuwhy")
+    def test_the_same_results_from_threads_with_unordered_queues(self):
+        pass
+
+
+@on_x86
+class Intel(IntelsDriver, OnADriver, Stack):
+    pass
+
+
+@on_x86
+class IntelWithGuardBytes(IntelsDriver, OnAnyDevice, Stack):
+    pass
 
 
 class Pocl(OnADriver, Stack):

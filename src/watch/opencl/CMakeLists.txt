@@ -14,3 +14,4 @@ target_sources(gpuwhy_watch_objects PRIVATE
 target_sources(gpuwhy_watch_objects PRIVATE holders.c origins.c)
 target_include_directories(gpuwhy_watch_objects SYSTEM PUBLIC ${OPENCL_LAYER_INCLUDE_DIR})
 target_compile_definitions(gpuwhy_watch_objects PUBLIC CL_TARGET_OPENCL_VERSION=300)
+add_subdirectory(guards)

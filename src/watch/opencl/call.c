@@ -5,6 +5,7 @@
 #include "error/text.h"
 #include "inject/calls.h"
 #include "watch/opencl/facts.h"
+#include "watch/opencl/guards/guards.h"
 #include "watch/opencl/holders.h"
 #include "watch/opencl/progress.h"
 
@@ -22,12 +23,18 @@ void gwi_cl_begin(gwi_cl_call *call, const char *name, const void *caller) {
     call->uncertain = call->harmless = call->in_driver = false;
     call->mistake = gw_ok();
     call->details = call->driver_message = NULL;
-    call->first_role = call->kernel = NULL;
+    call->first_role = call->kernel = call->guards_part = NULL;
     call->size = call->flight = call->wait_count = 0;
     call->flights_before = gwi_count_flights();
     call->outer = current;
     current = call;
     call->outer_state = gwi_enter_call(name, caller);
+    if (gwi_cl_has_guards)
+        gwi_cl_enter_guards(call);
+}
+
+gwi_cl_call *gwi_cl_current_call(void) {
+    return current;
 }
 
 void gwi_cl_suspect(gwi_cl_call *call, gw_status mistake) {
@@ -105,6 +112,10 @@ static gw_status without_a_rule(const gwi_cl_call *call) {
         if (launched.total > 0)
             return gwi_blame_launches(status, &launched, "this queue", "`gpuwhy run --sync`");
     }
+    if (call->guards_part)
+        return gwi_fix(
+            gwi_add_why(status, "the likely cause is --check-memory: %s", call->guards_part),
+            "run this program without --check-memory on this device");
     if (!gw_is_out_of_memory(status) && !call->driver_message && !may_lack_memory(call))
         gw_set_fact(status, "reason", "unknown: the call breaks no rule that gpuwhy can check");
     return status;
@@ -171,6 +182,8 @@ void gwi_cl_end(gwi_cl_call *call) {
         warn(call);
     if (call->driver_message)
         free(call->driver_message);
+    if (gwi_cl_has_guards)
+        gwi_cl_leave_guards(call);
     current = call->outer;
     gwi_leave_call(call->outer_state);
 }

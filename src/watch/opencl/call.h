@@ -32,8 +32,10 @@ typedef struct gwi_cl_call {
     bool uncertain; /* what was found may be valid, and is no warning if the driver accepts it */
     bool harmless;  /* correct programs have this failure too */
     bool in_driver; /* and not in the layer's own queries */
+    bool is_within_gate; /* of the guards */
     gw_status mistake;
     char *driver_message;
+    const char *guards_part; /* in a failure that they have likely caused */
     struct gwi_cl_call *outer;
     gwi_outer_call outer_state;
     uint64_t size;                   /* that an allocation asks for, or an SVM argument has */
@@ -56,6 +58,9 @@ void gwi_cl_begin(gwi_cl_call *call, const char *name, const void *caller);
 GW_COLD_ void gwi_cl_suspect(gwi_cl_call *call, gw_status mistake);
 GW_COLD_ void gwi_cl_fail(gwi_cl_call *call, gw_status mistake);
 void gwi_cl_end(gwi_cl_call *call);
+
+/* The call that this thread is in, or NULL. */
+gwi_cl_call *gwi_cl_current_call(void);
 
 /* The driver does not get such a call. */
 static inline bool gwi_cl_is_made_to_fail(gwi_cl_call *call) {

@@ -48,6 +48,9 @@ static void describe(cl_kernel kernel, cl_uint index, gwi_parameter *parameter,
                                       space == CL_KERNEL_ARG_ADDRESS_LOCAL, type, name);
     argument->type = memory_type(type, qualifiers);
     argument->name = argument->type && *name ? gwi_keep_name(name) : 0;
+    if (argument->type && gwi_run->orders.checks_memory)
+        argument->declaration = gwi_keep_name(parameter->declaration);
+    argument->qualifiers = qualifiers;
     argument->is_constant = space == CL_KERNEL_ARG_ADDRESS_CONSTANT;
     /* A typedef may hide which handle it is, or that a pointer is one. */
     argument->handle_kind = strcmp(type, "sampler_t") == 0 ? GWI_CL_SAMPLER

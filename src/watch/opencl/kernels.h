@@ -15,6 +15,14 @@ typedef struct gwi_cl_argument {
     gwi_ref name; /* of a parameter that takes a buffer */
     uint64_t local_size, svm_size;
     gwi_cl_value value;
+
+    /* For the guards. */
+    gwi_ref declaration;
+    cl_bitfield qualifiers;
+    cl_mem memory;
+    const char *svm;
+    uint64_t digest;
+
     gwi_cl_object object; /* as it was when it was set; without a handle if it is not known */
 } gwi_cl_argument;
 

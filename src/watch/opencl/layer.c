@@ -4,6 +4,7 @@
 
 #include "rules/rule.h"
 #include "watch/modules.h"
+#include "watch/opencl/guards/guards.h"
 #include "watch/peek.h"
 
 #include <stdlib.h>
@@ -95,6 +96,8 @@ GW_EXPORT_ cl_int CL_API_CALL clInitLayer(cl_uint count, const cl_icd_dispatch *
     loaders_table = next;
     *count_ret = (cl_uint)gwi_min(count, sizeof table / sizeof(void *));
     memcpy(&gwi_cl_next, next, *count_ret * sizeof(void *));
+    if (gwi_run->orders.checks_memory)
+        gwi_cl_install_guards(&gwi_cl_next);
     table = gwi_cl_next;
     install_wrappers(&table);
     *table_ret = &table;

@@ -1,6 +1,13 @@
 #include "watch/opencl/progress.h"
 
 #include "watch/opencl/facts.h"
+#include "watch/opencl/guards/guards.h"
+
+static void land(const void *queue, uint64_t first, uint64_t last) {
+    gwi_land_flights((uintptr_t)queue, 0, first, last);
+    if (gwi_cl_has_guards)
+        gwi_cl_check_guards();
+}
 
 static bool has_queue(const gwi_cl_call *call) {
     return call->first_role && call->first.kind == GWI_CL_QUEUE;
@@ -42,7 +49,7 @@ void gwi_cl_note_command(const gwi_cl_call *call, const cl_event *event) {
 /* After a command that waited for the queue, if it did. */
 void gwi_cl_note_wait(gwi_cl_call *call, cl_bool blocking) {
     if (blocking && has_queue(call))
-        gwi_land_flights((uintptr_t)call->first.handle, 0, 0, call->flights_before);
+        land(call->first.handle, 0, call->flights_before);
 }
 
 void gwi_cl_note_mapped(gwi_cl_call *call, cl_mem memory, void *made, cl_bool blocking) {
@@ -66,12 +73,11 @@ void gwi_cl_note_write(gwi_cl_call *call, cl_bool blocking) {
 
 void gwi_cl_note_ended(const gwi_cl_object *event) {
     if (event->kind == GWI_CL_EVENT && event->parent)
-        gwi_land_flights((uintptr_t)event->parent, 0, event->is_unordered ? event->extent : 0,
-                         event->extent);
+        land(event->parent, event->is_unordered ? event->extent : 0, event->extent);
 }
 
 gwi_launched gwi_cl_take_launches(const void *queue) {
     gwi_launched launched = gwi_launched_by((uintptr_t)queue, false);
-    gwi_land_flights((uintptr_t)queue, 0, 0, UINT64_MAX);
+    land(queue, 0, UINT64_MAX);
     return launched;
 }

@@ -3198,34 +3198,37 @@ static cl_mem CL_API_CALL watched_clCreateFromGLTexture(cl_context context, cl_m
                                                         cl_GLenum target, cl_GLint level,
                                                         cl_GLuint texture, cl_int *errcode_ret) {
     gwi_cl_expect_strangers();
-    return CL->clCreateFromGLTexture(context, flags, target, level, texture, errcode_ret);
+    return gwi_cl_count_shared(CL->clCreateFromGLTexture(context, flags, target, level, texture,
+                                                         errcode_ret));
 }
 
 static cl_mem CL_API_CALL watched_clCreateFromGLTexture2D(cl_context context, cl_mem_flags flags,
                                                           cl_GLenum target, cl_GLint level,
                                                           cl_GLuint texture, cl_int *errcode_ret) {
     gwi_cl_expect_strangers();
-    return CL->clCreateFromGLTexture2D(context, flags, target, level, texture, errcode_ret);
+    return gwi_cl_count_shared(CL->clCreateFromGLTexture2D(context, flags, target, level, texture,
+                                                           errcode_ret));
 }
 
 static cl_mem CL_API_CALL watched_clCreateFromGLTexture3D(cl_context context, cl_mem_flags flags,
                                                           cl_GLenum target, cl_GLint level,
                                                           cl_GLuint texture, cl_int *errcode_ret) {
     gwi_cl_expect_strangers();
-    return CL->clCreateFromGLTexture3D(context, flags, target, level, texture, errcode_ret);
+    return gwi_cl_count_shared(CL->clCreateFromGLTexture3D(context, flags, target, level, texture,
+                                                           errcode_ret));
 }
 
 static cl_mem CL_API_CALL watched_clCreateFromGLBuffer(cl_context context, cl_mem_flags flags,
                                                        cl_GLuint buffer, cl_int *errcode_ret) {
     gwi_cl_expect_strangers();
-    return CL->clCreateFromGLBuffer(context, flags, buffer, errcode_ret);
+    return gwi_cl_count_shared(CL->clCreateFromGLBuffer(context, flags, buffer, errcode_ret));
 }
 
 static cl_mem CL_API_CALL watched_clCreateFromGLRenderbuffer(cl_context context, cl_mem_flags flags,
                                                              cl_GLuint buffer,
                                                              cl_int *errcode_ret) {
     gwi_cl_expect_strangers();
-    return CL->clCreateFromGLRenderbuffer(context, flags, buffer, errcode_ret);
+    return gwi_cl_count_shared(CL->clCreateFromGLRenderbuffer(context, flags, buffer, errcode_ret));
 }
 
 static cl_event CL_API_CALL watched_clCreateEventFromGLsyncKHR(cl_context context, cl_GLsync sync,
@@ -3238,7 +3241,8 @@ static cl_mem CL_API_CALL watched_clCreateFromEGLImageKHR(
     cl_context context, CLeglDisplayKHR display, CLeglImageKHR image, cl_mem_flags flags,
     const cl_egl_image_properties_khr *properties, cl_int *errcode_ret) {
     gwi_cl_expect_strangers();
-    return CL->clCreateFromEGLImageKHR(context, display, image, flags, properties, errcode_ret);
+    return gwi_cl_count_shared(CL->clCreateFromEGLImageKHR(context, display, image, flags,
+                                                           properties, errcode_ret));
 }
 
 static cl_event CL_API_CALL watched_clCreateEventFromEGLSyncKHR(cl_context context,

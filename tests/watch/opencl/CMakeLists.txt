@@ -26,26 +26,4 @@ command_test(watch.opencl.double COMMAND ${rules} OnTheDouble NEEDS ${needs} ENV
 command_test(watch.opencl.oclgrind PLAIN COMMAND ${rules} OnOclgrind
              NEEDS ${needs} OCLGRIND_ICD ENV ${environment})
 
-if(TARGET opencl_cases)
-  add_library(opencl_keeper SHARED memory/keeper.c)
-  add_executable(opencl_leaks memory/leaks.c)
-  target_link_libraries(opencl_keeper PUBLIC vendor::opencl)
-  target_link_libraries(opencl_leaks PRIVATE opencl_keeper opencl_driver_double)
-  target_compile_options(opencl_leaks PRIVATE -O0 -g)
-  set(programs LEAKS=$<TARGET_FILE:opencl_leaks> KEEPER=$<TARGET_FILE:opencl_keeper>)
-endif()
-command_test(watch.opencl.leaks PLAIN
-             COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/memory/test_leaks.py
-             NEEDS ${needs} ENV ${environment} ${programs})
-
-if(TARGET opencl_cases)
-  add_executable(opencl_values memory/values.c)
-  target_link_libraries(opencl_values PRIVATE vendor::opencl pthread)
-  target_compile_options(opencl_values PRIVATE -O0 -g)
-  set(programs VALUES=$<TARGET_FILE:opencl_values>)
-endif()
-set(values Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/memory/test_values.py)
-command_test(watch.opencl.values PLAIN COMMAND ${values} Values Sizes HeapBlocks
-             NEEDS ${needs} ENV ${environment} ${programs})
-command_test(watch.opencl.sound_blocks COMMAND ${values} SoundBlocks
-             NEEDS ${needs} ENV ${environment} ${programs})
+add_subdirectory(memory)

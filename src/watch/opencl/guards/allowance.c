@@ -1,0 +1,57 @@
+#include "watch/opencl/guards/allowance.h"
+
+#include "base/numbers.h"
+
+enum {
+    MILLISECOND = 1000000,
+    MOST_NOVELTIES = 8,
+    NOVELTY_WAIT = 2 * MILLISECOND, /* a first run also compiles, which the look has not caused */
+    TABLE_SIZE = 1 << 14
+};
+
+static struct account {
+    const uint64_t advance, percent;
+    atomic_ullong spent;
+} accounts[] = {[GWI_CL_REPEAT] = {20 * (uint64_t)MILLISECOND, 1, 0},
+                [GWI_CL_NOVELTY] = {200 * (uint64_t)MILLISECOND, 2, 0}};
+
+/* A collision only costs a look more or less. */
+static atomic_ullong digests[TABLE_SIZE], start;
+static atomic_uchar novelties[TABLE_SIZE];
+
+uint64_t gwi_cl_nanoseconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+static atomic_uchar *novelties_of(const gwi_cl_launch *launch) {
+    gwi_ref place[] = {launch->model.site, launch->model.kernel};
+    return &novelties[gwi_mix(0, place, sizeof place) % TABLE_SIZE];
+}
+
+/* A byte takes about a nanosecond to copy there and back. */
+gwi_cl_claim gwi_cl_claim_look(const gwi_cl_launch *launch, uint64_t bytes_to_copy) {
+    bool is_novel = GWI_LOAD(digests[launch->digest % TABLE_SIZE]) != launch->digest &&
+                    *novelties_of(launch) < MOST_NOVELTIES;
+    gwi_cl_claim claim = is_novel ? GWI_CL_NOVELTY : GWI_CL_REPEAT;
+    const struct account *account = &accounts[claim];
+    if (!start)
+        start = gwi_now();
+    uint64_t earned =
+        account->advance + (gwi_now() - start) * (MILLISECOND / 100) * account->percent;
+    return gwi_run->orders.sync || gwi_sum(account->spent, bytes_to_copy) < earned
+               ? claim
+               : GWI_CL_NO_CLAIM;
+}
+
+/* While a look waits, the program cannot work beside its kernels. So a repeat pays for that too. */
+void gwi_cl_pay_for_look(const gwi_cl_launch *launch, gwi_cl_claim claim, uint64_t spent,
+                         uint64_t waiting) {
+    if (claim == GWI_CL_NOVELTY && waiting > 0) {
+        GWI_STORE(digests[launch->digest % TABLE_SIZE], launch->digest);
+        ++*novelties_of(launch);
+        spent -= waiting - gwi_min(waiting, NOVELTY_WAIT);
+    }
+    accounts[claim].spent += spent;
+}
