@@ -4,6 +4,7 @@ adds to the smallest launch, to each live buffer, and as buffers come and go."""
 import argparse
 import hashlib
 import json
+import math
 import os
 import subprocess
 import sys
@@ -12,7 +13,7 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from statistics import geometric_mean, median
+from statistics import geometric_mean, median, stdev
 
 from run import ask
 
@@ -102,8 +103,8 @@ def on_oclgrind(command: Command, alone: float, most_times: float, scratch: Path
 
 def compare(
     name: str, ways: list[str], options: argparse.Namespace, scratch: Path
-) -> tuple[dict[str, float], bool]:
-    """Print a program's row. Return each way's ratio, and whether the check changed nothing."""
+) -> tuple[dict[str, list[float]], bool]:
+    """Print a program's row. Return each way's ratios, and whether the check changed nothing."""
     command, report = programs(options.build)[name], scratch / f"{name}.jsonl"
     commands = {way: in_way(way, options.build, report, command) for way in ways}
     # These first runs also fill the kernel caches, in which each way may have its own entries.
@@ -118,10 +119,13 @@ def compare(
             times[way].append(seconds)
             results.add((way, result))
     alone = median(times["alone"])
-    ratios = {way: median(times[way]) / alone for way in ways[1:]}
+    ratios = {
+        way: [it / base for it, base in zip(times[way], times["alone"], strict=True)]
+        for way in ways[1:]
+    }
     spread = (max(times["alone"]) - min(times["alone"])) / alone / 2
     row = f"  {name:16}{launches:10,}{alone:10.2f} s {f'±{spread:.0%}':>7}"
-    row += "".join(f"{it * alone:10.2f} s {it:7.3f}" for it in ratios.values())
+    row += "".join(f"{geometric_mean(it):20.3f}" for it in ratios.values())
     if "oclgrind" in options.ways:
         row += f"   {on_oclgrind(command, alone, options.oclgrind_limit, scratch)}"
     print(row, flush=True)
@@ -132,15 +136,22 @@ def compare(
     return ratios, is_silent(report) and same
 
 
+def print_mean(way: str, programs: list[list[float]]) -> None:
+    mean = geometric_mean(map(geometric_mean, programs))
+    errors = [stdev(map(math.log, it)) / math.sqrt(len(it)) for it in programs]
+    margin = math.exp(2 * math.hypot(*errors) / len(programs))
+    low, high = mean / margin, mean * margin
+    outcome = verdict(high < TARGET) if high < TARGET or low >= TARGET else "within the noise"
+    print(f"  geometric mean, {way}: {mean:.3f}, 95% interval {low:.3f} to {high:.3f}")
+    print(f"  target, under {TARGET - 1:.0%} added, {way}: {outcome}")
+
+
 def real_programs(ways: list[str], options: argparse.Namespace, scratch: Path) -> bool:
     peer = "   Oclgrind" if "oclgrind" in options.ways else ""
-    print(f"  {f'Median of {options.rounds}':16}{'launches':>10}{heading(ways)}{peer}", flush=True)
+    print(f"  {f'{options.rounds} rounds':16}{'launches':>10}{heading(ways)}{peer}", flush=True)
     rows = [compare(name, ways, options, scratch) for name in options.programs]
-    means = {way: geometric_mean(ratios[way] for ratios, _ in rows) for way in ways[1:]}
-    if means:
-        print(f"  {'geometric mean':46}" + "".join(f"{it:20.3f}" for it in means.values()))
-    for way, mean in means.items():
-        print(f"  target, under {TARGET - 1:.0%} added, {way}: {verdict(mean < TARGET)}")
+    for way in ways[1:]:
+        print_mean(way, [ratios[way] for ratios, _ in rows])
     unchanged = all(same for _, same in rows)
     print(f"  target, the same results and no record: {verdict(unchanged)}\n")
     return unchanged
@@ -197,12 +208,12 @@ def main() -> None:
     parser.add_argument("build", type=Path, help="a release build with -DGPUWHY_BENCHMARKS=ON")
     parser.add_argument("--programs", nargs="+", choices=names, default=names)
     parser.add_argument("--ways", nargs="+", choices=others, default=others, help="beside alone")
-    parser.add_argument("--rounds", type=int, default=5, help="runs of each program in each way")
+    parser.add_argument("--rounds", type=int, default=12, help="runs of each program in each way")
     parser.add_argument("--oclgrind-limit", type=float, default=5, metavar="TIMES")
     parser.add_argument("--only", choices=("programs", "small-costs"), help="one of the tables")
     options = parser.parse_args()
-    if options.rounds < 1 or options.oclgrind_limit <= 0:
-        parser.error("--rounds and --oclgrind-limit must be positive")
+    if options.rounds < 2 or options.oclgrind_limit <= 0:
+        parser.error("--rounds must be at least 2, and --oclgrind-limit positive")
     if not (options.build / "bin/clblast_solver").exists():
         parser.error(f"this needs {options.build}/bin/clblast_solver: run ./dev bench memory")
     caches = str(options.build.resolve() / "bench/caches")

@@ -17,7 +17,6 @@ sys.path.append(str(HERE.parent / "watch/opencl/memory"))
 
 from guards import OnAnyDevice, OnHostMemory  # noqa: E402
 
-
 installed = functools.cache(from_conda_forge)
 on_x86 = unittest.skipUnless(platform.machine() == "x86_64", "Intel's driver is only for x86-64")
 
