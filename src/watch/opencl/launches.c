@@ -35,6 +35,17 @@ static gw_status check_all_alive(gwi_cl_kernel *kernel) {
     return gw_ok();
 }
 
+/* An object that is looked up counts as in use, and so is no leak. */
+static void note_use_of_arguments(const gwi_cl_kernel *kernel) {
+    for (size_t i = 0; i < kernel->signature.count; i++) {
+        const gwi_cl_argument *argument = &kernel->arguments[i];
+        if (argument->object.handle)
+            gwi_cl_find(argument->object.handle, &(gwi_cl_object){0});
+        else if (argument->svm)
+            gwi_cl_find_svm(argument->svm, &(gwi_cl_allocation){0});
+    }
+}
+
 static gw_status check_local_memory(const gwi_cl_object *queue, const gwi_cl_kernel *kernel) {
     uint64_t own = kernel->measured_on == queue->parent ? kernel->own_local_memory : 0;
     if (queue->size == 0 || own + kernel->given_local_memory <= queue->size)
@@ -147,6 +158,8 @@ static gw_status check_launch(gwi_cl_call *call, cl_kernel kernel, cl_uint dimen
         GWI_TRY(explain_shape(call, kernel, dimensions, offset, global_work_size, local_work_size));
     GWI_TRY(check_local_memory(&call->first, found.details));
     GWI_TRY(check_all_alive(found.details));
+    if (gwi_run->orders.checks_memory)
+        note_use_of_arguments(found.details);
     if (call->code == CL_MISALIGNED_SUB_BUFFER_OFFSET || call->code == CL_OUT_OF_RESOURCES ||
         call->code == CL_MEM_OBJECT_ALLOCATION_FAILURE)
         return check_buffers(call, found.details);

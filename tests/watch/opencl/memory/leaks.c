@@ -127,6 +127,22 @@ static void run_model(void) {
     }
 }
 
+/* Each layer has a kernel of its own, whose argument is set once. */
+static void run_bound_layers(int has_svm) {
+    cl_kernel layers[MANY];
+    size_t one = 1;
+    for (int i = 0; i < MANY; i++) {
+        layers[i] = clCreateKernel(program, "k0", NULL);
+        if (has_svm)
+            clSetKernelArgSVMPointer(layers[i], 0, clSVMAlloc(context, CL_MEM_READ_WRITE, 64, 0));
+        else
+            clSetKernelArg(layers[i], 0, sizeof(cl_mem), &(cl_mem){buffer(1024)});
+    }
+    for (int i = 0; i < MANY; i++)
+        clEnqueueNDRangeKernel(queue, layers[i], 1, NULL, &one, NULL, 0, NULL, NULL);
+    clFinish(queue);
+}
+
 static long peak_after(int rounds) {
     struct rusage usage;
     for (int i = 0; i < rounds; i++) {
@@ -181,6 +197,8 @@ int main(int count, char **words) {
         clWaitForEvents(MANY, timed);
     if (is("model"))
         run_model();
+    if (is("bound") || is("bound_svm"))
+        run_bound_layers(is("bound_svm"));
     if (is("kernel_table"))
         clCreateKernelsInProgram(program, MANY, (cl_kernel[MANY]){0}, NULL);
     if (is("million")) {

@@ -62,6 +62,9 @@ class Leaks(Watching):
             with self.subTest(name):
                 self.assertEqual(self.leaks(name), [])
 
+    def test_a_launch_uses_the_arguments_that_were_set_long_before(self):
+        self.assertEqual(self.leaks("bound") + self.leaks("bound_svm"), [])
+
     def test_a_cache_is_a_leak_only_in_a_library_that_is_not_installed(self):
         self.assertEqual(len(self.leaks("cache")), 1)
         self.assertEqual(self.leaks("cache", env=self.install_keeper()), [])
