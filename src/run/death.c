@@ -243,6 +243,16 @@ static void blame_call(gwi_notes *notes, const scene *it, const call *own, int w
     add(notes, it, status, GWI_ERROR, own->site, 0);
 }
 
+/* A corrupted heap crashes whatever uses it next, so the calls under way are likely innocent. */
+static void blame_heap_overrun(gwi_notes *notes, const scene *it, int wait_status) {
+    gwi_ref site = it->process->facts.heap_overrun;
+    gw_status status =
+        ended_so(GWI_RULE_CRASH_AFTER_HEAP_OVERRUN, wait_status, "the process died of");
+    gwi_add_why(status, "the likely cause is this %s, which wrote past the end of its heap block",
+                site_of(it, site)->text);
+    add(notes, it, status, GWI_ERROR, site, 0);
+}
+
 /* NCCL's watchdog in PyTorch ends a hang with abort, from a thread of its own. */
 static bool was_ended_by_a_watchdog(const scene *it, int wait_status) {
     static const char *const waits[] = {"cu*Synchronize*", "cu*Memcpy*", "nccl*", NULL};
@@ -261,7 +271,9 @@ void gwi_explain_crash(gwi_notes *notes, const gwi_process *process, int wait_st
     const call *own = gwi_is_crash(wait_status) && it->call_count > 0
                           ? &it->calls[it->call_count - 1]
                           : exiting_call(it);
-    if (work)
+    if (process->facts.heap_overrun && gwi_is_crash(wait_status) && !suspected)
+        blame_heap_overrun(notes, it, wait_status);
+    else if (work)
         blame_work(notes, it, work, wait_status);
     else if (was_ended_by_a_watchdog(it, wait_status))
         gwi_explain_stuck(notes, process, wait_status, gwi_now(), false);

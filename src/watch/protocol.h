@@ -228,7 +228,8 @@ typedef struct gwi_process {
         bool has_explained_crash;
         int32_t exit_status;
         gwi_ref exiting_thread;
-        gwi_ref uncaught; /* a Python exception: its words, a NUL and its frames */
+        gwi_ref heap_overrun; /* the site of the first transfer that wrote past a heap block */
+        gwi_ref uncaught;     /* a Python exception: its words, a NUL and its frames */
         gwi_held held[GWI_MOST_HELD];
         gwi_loading loading;
     } facts;

@@ -101,6 +101,9 @@ void gwi_cl_report_short_block(const gwi_cl_call *call, const char *role, const 
     if (gwi_cl_find_svm(bytes, &shared) || !gwi_outruns_heap_block(bytes, end, &room) ||
         room <= start)
         return;
+    struct gwi_process_facts *facts = &gwi_followed_process()->facts;
+    if (is_written && !facts->heap_overrun)
+        facts->heap_overrun = gwi_current_site();
     gw_status status = gwi_cl_short_heap_block(role, is_written, end, room);
     gwi_report(gw_set(status, GW_FIELD_CALL, "%s", call->name), GWI_ERROR);
 }

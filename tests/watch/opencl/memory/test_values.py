@@ -115,9 +115,18 @@ class HeapBlocks(Scenes):
     def test_the_record_outlives_a_corrupted_heap(self):
         done = self.watch(VALUES, "fatal_read", flags=["--check-memory"])
         self.assertIn(-done.returncode, (signal.SIGABRT, signal.SIGSEGV))
-        first = done.records[0]
+        first, crash = done.records
         self.assertEqual((first["rule"], first["line"]), ("host-block-too-short", line("fatal")))
         self.assertIn("writes 4000 bytes", first["why"])
+        self.assertEqual(
+            (crash["rule"], crash["line"]), ("crash-after-heap-overrun", line("fatal"))
+        )
+        self.assertIn("clEnqueueReadBuffer", crash["why"])
+
+    def test_a_transfer_that_only_read_too_far_is_not_blamed_for_a_crash(self):
+        done = self.watch(VALUES, "abort_after_a_long_write", flags=["--check-memory"])
+        self.assertEqual(done.returncode, -signal.SIGABRT)
+        self.assertEqual([it["rule"] for it in done.records], ["host-block-too-short"])
 
     def test_other_allocators_are_silent(self):
         for name in ("jemalloc", "tcmalloc_minimal"):

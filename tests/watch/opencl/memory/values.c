@@ -170,6 +170,11 @@ static void fatal_read(void) {
     abort();
 }
 
+static void abort_after_a_long_write(void) {
+    WRITE(block_of(1000), 4000); /* NOLINT(clang-analyzer-unix.Malloc) */
+    abort();
+}
+
 /* Its words look like the sizes of small blocks, in a chain from its start to its end. */
 static void write_from_a_decoy(size_t *words, size_t size) {
     for (size_t i = 0; i < size / sizeof *words; i++)
@@ -242,9 +247,16 @@ int main(int count, char **words) {
     static const struct {
         const char *name;
         void (*run)(void);
-    } scenes[] = {SCENE(integers),       SCENE(sound_floats),  SCENE(sound_library),
-                  SCENE(sound_typedefs), SCENE(sound_structs), SCENE(sizes),
-                  SCENE(short_blocks),   SCENE(fatal_read),    SCENE(sound_blocks)};
+    } scenes[] = {SCENE(integers),
+                  SCENE(sound_floats),
+                  SCENE(sound_library),
+                  SCENE(sound_typedefs),
+                  SCENE(sound_structs),
+                  SCENE(sizes),
+                  SCENE(short_blocks),
+                  SCENE(fatal_read),
+                  SCENE(sound_blocks),
+                  SCENE(abort_after_a_long_write)};
     cl_device_id device;
     context = clCreateContextFromType(NULL, CL_DEVICE_TYPE_ALL, NULL, NULL, NULL);
     MUST(clGetContextInfo(context, CL_CONTEXT_DEVICES, sizeof(cl_device_id), &device, NULL) == 0);
