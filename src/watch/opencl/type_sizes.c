@@ -12,7 +12,7 @@
 enum {
     MOST_TYPES = 32,
     LONGEST_NAME = 128,
-    LONGEST_CHAIN = 4, /* of typedefs */
+    MOST_SEARCHES = 32, /* of the source, for the typedefs of one name each */
     FLOAT_BITS = 4,
     ANSWER_BITS = 24
 };
@@ -60,10 +60,10 @@ static const char *word_before(const char *start, const char *end, char word[LON
     return first;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): no deeper than LONGEST_CHAIN
-static gwi_cl_type follow_typedefs(const char *source, const char *type, int depth) {
+// NOLINTNEXTLINE(misc-no-recursion): no deeper than MOST_SEARCHES
+static gwi_cl_type follow_typedefs(const char *source, const char *type, int *searches) {
     gwi_cl_type all = built_in(type);
-    if (all.size > 0 || depth == LONGEST_CHAIN)
+    if (all.size > 0 || ++*searches > MOST_SEARCHES)
         return all;
     for (const char *at = source; (at = strstr(at, "typedef")); at++) {
         char name[LONGEST_NAME], base[LONGEST_NAME];
@@ -71,7 +71,7 @@ static gwi_cl_type follow_typedefs(const char *source, const char *type, int dep
         word_before(at, word_before(at, end, name), base);
         if (*end != ';' || strcmp(name, type) != 0 || strcmp(base, type) == 0)
             continue;
-        gwi_cl_type one = follow_typedefs(source, base, depth + 1);
+        gwi_cl_type one = follow_typedefs(source, base, searches);
         all = (gwi_cl_type){all.size | one.size, all.float_size | one.float_size};
     }
     return all;
@@ -85,7 +85,7 @@ gwi_cl_type gwi_cl_guess_type(cl_program program, const char *type) {
     if (recall(key, &guess))
         return guess;
     char *source = ASK_TEXT(clGetProgramInfo, program, CL_PROGRAM_SOURCE);
-    guess = follow_typedefs(source ? source : "", type, 0);
+    guess = follow_typedefs(source ? source : "", type, &(int){0});
     free(source);
     remember(key, guess);
     return guess;
@@ -146,11 +146,14 @@ static const char probe_macros[] =
 
 static cl_program build_probe(cl_program program, cl_device_id device, const char *options,
                               const type_list *types) {
-    char lines[MOST_TYPES][LONGEST_NAME + 32], *quiet;
+    char lines[MOST_TYPES][2 * LONGEST_NAME + 48], *quiet;
     char *source = ASK_TEXT(clGetProgramInfo, program, CL_PROGRAM_SOURCE);
     const char *parts[MOST_TYPES + 2] = {source, probe_macros};
     for (size_t i = 0; i < types->count; i++) {
-        snprintf(lines[i], sizeof lines[i], "GPUWHY_PROBE(%zu, %s)\n", i, types->names[i]);
+        /* A name is no macro where the kernel has it, but may be one at the source's end. */
+        const char *name = types->names[i], *tag = strrchr(name, ' ');
+        snprintf(lines[i], sizeof lines[i], "#undef %s\nGPUWHY_PROBE(%zu, %s)\n", tag ? tag : name,
+                 i, name);
         parts[i + 2] = lines[i];
     }
     cl_context context;

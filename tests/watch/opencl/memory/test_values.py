@@ -54,6 +54,9 @@ class Values(Scenes):
         done = self.play("sound_floats", "sound_library", "sound_typedefs", "sound_structs")
         self.assertEqual((done.records, done.stderr), ([], ""))
 
+    def test_a_source_may_repeat_its_typedefs_thousands_of_times(self):
+        self.assertEqual(self.play("sound_repeats").records, [])
+
     def test_nothing_is_checked_without_the_flag(self):
         self.assertEqual(self.play("integers", "short_blocks", flags=()).records, [])
 

@@ -35,7 +35,8 @@ static const char *source =
     "struct span { char kind; long ends[ENDS]; };\n"
     "kernel void scale(float gain, double bias, float4 tint, int n) {}\n"
     "kernel void named(factor alpha, word bits, count n) {}\n"
-    "kernel void move(body one, struct span reach) {}\n";
+    "kernel void move(body one, struct span reach) {}\n"
+    "#define body long\n";
 
 typedef struct body {
     cl_float3 at;
@@ -47,7 +48,7 @@ typedef struct span {
     cl_long ends[2];
 } span;
 
-static char padding[16384];
+static char padding[1 << 17];
 static cl_context context;
 static cl_command_queue queue;
 static cl_mem buffer;
@@ -110,6 +111,15 @@ static void sound_structs(void) {
 static void sound_typedefs(void) {
     MUST(SET(kernel_of("named", "-DENDS=2"), 1, cl_int, 5) == CL_SUCCESS);
     MUST(SET(kernel_of("named", "-DENDS=2 -DWIDE"), 0, cl_double, 5) == CL_SUCCESS);
+}
+
+/* As generated code has them, once for each function. */
+static void sound_repeats(void) {
+    static const char again[] = "typedef short narrow; typedef narrow few; typedef few count;\n";
+    for (size_t at = 0; at + sizeof again < sizeof padding; at += sizeof again - 1)
+        memcpy(padding + at, again, sizeof again);
+    MUST(SET(kernel_of("named", "-DENDS=2 -w"), 2, cl_short, 2) == CL_SUCCESS);
+    padding[0] = '\0';
 }
 
 static void sizes(void) {
@@ -256,6 +266,7 @@ int main(int count, char **words) {
                   SCENE(short_blocks),
                   SCENE(fatal_read),
                   SCENE(sound_blocks),
+                  SCENE(sound_repeats),
                   SCENE(abort_after_a_long_write)};
     cl_device_id device;
     context = clCreateContextFromType(NULL, CL_DEVICE_TYPE_ALL, NULL, NULL, NULL);
