@@ -26,6 +26,16 @@ else()
     list(APPEND copy_adds COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:${name}_on_gpu>
          ${kit}/programs/${name})
   endforeach()
+  if(TARGET opencl_cases)
+    foreach(name overruns unchanged)
+      add_executable(kit_${name} ../watch/opencl/memory/${name}.c programs/chosen_device.c)
+      target_link_libraries(kit_${name} PRIVATE vendor::opencl pthread)
+      target_compile_options(kit_${name} PRIVATE -O0 -g)
+      target_link_options(kit_${name} PRIVATE LINKER:--wrap=clGetDeviceIDs)
+      list(APPEND targets kit_${name})
+      list(APPEND on_opencl $<TARGET_FILE:kit_${name}>)
+    endforeach()
+  endif()
   list(TRANSFORM in_bin REPLACE ".+" "$<TARGET_FILE:\\0>")
   list(TRANSFORM in_lib REPLACE ".+" "$<TARGET_FILE:\\0>")
   file(GLOB checks CONFIGURE_DEPENDS *.py)
@@ -43,7 +53,7 @@ else()
               bin/${bin_to_lib}/gpuwhy ${in_lib}
               $<TARGET_FILE_DIR:gpuwhy_preload>/libgpuwhy-preload.before-libasan.so
               programs ${programs} $<TARGET_FILE:mistakes_on_gpu> $<TARGET_FILE:mistakes_shared>
-              $<TARGET_FILE:with_a_context_on_gpu>
+              $<TARGET_FILE:with_a_context_on_gpu> ${on_opencl}
       COMMAND ${CMAKE_COMMAND} -E copy_directory fatbins ${kit}/fatbins
       ${copy_adds}
       COMMAND ${CMAKE_COMMAND} -E rename ${kit}/programs/mistakes_on_gpu ${kit}/programs/mistakes

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import inspecting
 import library
+import memory
 import watching
 from processes import KIT
 from watching import Subject
@@ -201,6 +202,20 @@ def of_any_back_end(device, effort):
     ]
 
 
+def of_guards(device):
+    def case(words, check, argument):
+        name = f"memory.{device}.{words.replace(' ', '_')}"
+        return plain(name, device, 60, check, device, argument, *words.split())
+
+    indices = {"rounded": 1023, "rounded sub": 1023, "before": -3, "before sub": -3}
+    indices["held_back"] = 1023
+    correct = ("queries", "mixture", "images")
+    return [
+        *(case(words, memory.overrun_is_found, index) for words, index in indices.items()),
+        *(case(words, memory.is_unchanged, "kit_unchanged") for words in correct),
+    ]
+
+
 def of_inspect():
     def case(name, check, *arguments):
         return plain(f"inspect.{name}", FIRST_GPU, 120, check, *arguments)
@@ -241,6 +256,7 @@ def all_cases(devices, effort):
         *of_cupy("stubs"),
         *of_jax("stubs"),
         *of_inspect(),
+        *(case for it in others if it.startswith("opencl") for case in of_guards(it)),
         *of_cuda_back_end(FIRST_GPU),
         watch(watching.is_seen, PYTORCH, "cupti", "seen"),
         *of_pytorch("cupti"),

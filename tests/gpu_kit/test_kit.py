@@ -196,6 +196,26 @@ class OnPocl(Kit):
         self.assertRegex(verdicts[cases[0]], r"passed \d+ passed")
         self.assertEqual(verdicts[cases[1]], "NOT RUN there is no device cuda:0")
 
+    def check_memory(self, status, device, case="*", **variables):
+        pattern = f"memory.{device}.{case}"
+        return self.run_kit(status, f"--device={device}", pattern, **variables, LD_LIBRARY_PATH="")
+
+    def test_the_guards_pass(self):
+        self.assertEqual(list(self.check_memory(0, "opencl:0").values()), ["passed"] * 8)
+
+    def test_the_guards_are_tried_on_the_device_that_is_named(self):
+        program = self.kit / "programs/kit_overruns"
+        variables = self.environment | {"GPUWHY_DEVICE": "opencl:1", "LD_LIBRARY_PATH": ""}
+        done = subprocess.run([program], env=variables, capture_output=True, text=True)
+        self.assertIn("status -1", done.stderr)  # CL_DEVICE_NOT_FOUND
+        self.check_memory(0, "opencl:1", "rounded", POCL_DEVICES="pthread pthread")
+        self.assertIn("GPUWHY_DEVICE=opencl:1", self.log())
+
+    def test_an_overrun_without_a_record_fails(self):
+        shutil.copy(shutil.which("true"), self.kit / "programs/kit_overruns")
+        [verdict] = self.check_memory(1, "opencl:0", "rounded").values()
+        self.assertEqual(verdict, "FAILED it should get one record, and got no record")
+
 
 class Verdicts(Kit):
     def stand_in(self, code):
