@@ -122,7 +122,8 @@ class OpenCL(Docs):
 
 class Watched(Docs):
     def test_commands(self):
-        run(CC, "-g", "examples/blur.c", "-o", "blur", *OPENCL, cwd=self.folder)
+        for name in "blur", "overrun":
+            run(CC, "-g", f"examples/{name}.c", "-o", name, *OPENCL, cwd=self.folder)
         self.check_commands(r"gpuwhy (run|sweep) ")
 
     def test_the_recipe_for_ci(self):
