@@ -22,7 +22,7 @@ typedef struct gwi_cl_object {
     bool profiles; /* a queue, or an event's */
     bool runs_on_host,
         is_unordered; /* a queue; the second also an event that ends one flight alone */
-    uint8_t mark;     /* whether an event has been reported; a program's gwi_cl_addition */
+    uint8_t mark;     /* an event was reported; memory has destructors; a gwi_cl_addition */
 } gwi_cl_object;
 
 /* With one reference. It takes the details, even if it has no room for the object. */

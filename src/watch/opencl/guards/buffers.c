@@ -28,7 +28,8 @@ static bool runs_in_place(cl_device_id device) {
             strcmp(name, "Intel(R) OpenCL") == 0);
 }
 
-/* An FPGA's kernels may wait for each other, and its buffers have banks. */
+/* An FPGA's kernels may wait for each other, and its buffers have banks. Among several GPUs, to
+ * read the marks would move the whole padded buffer, perhaps while another device writes to it. */
 static gwi_cl_limits ask_limits(cl_context context) {
     gwi_cl_devices devices = gwi_cl_devices_of(context);
     gwi_cl_limits it = {GWI_CL_PAGES, LEAST_ALIGNMENT, UINT64_MAX, devices.list[0]};
@@ -40,9 +41,11 @@ static gwi_cl_limits ask_limits(cl_context context) {
         uint64_t largest = gwi_cl_device_number(*device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
         it.alignment = alignment > it.alignment ? alignment : it.alignment;
         it.largest = largest < it.largest ? largest : it.largest;
-        it.guards = runs_in_place(*device) ? it.guards : GWI_CL_BYTES;
-        can_guard = can_guard && gwi_cl_device_number(*device, CL_DEVICE_TYPE) &
-                                     (CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU);
+        bool is_in_place = runs_in_place(*device);
+        it.guards = is_in_place ? it.guards : GWI_CL_BYTES;
+        can_guard = can_guard && (is_in_place || devices.count == 1) &&
+                    gwi_cl_device_number(*device, CL_DEVICE_TYPE) &
+                        (CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU);
     }
     return can_guard && GWI_CL_PAD % it.alignment == 0 ? it : (gwi_cl_limits){0};
 }

@@ -136,8 +136,15 @@ static void note_map(gwi_cl_guarded *it, const void *pointer, uint64_t offset, s
         *map = (gwi_cl_map){pointer,
                             {it->view.offset + offset, size, gwi_current_site(), it->view.origin},
                             flags & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION),
+                            0,
                             root->maps};
-        root->maps = map;
+        if (map->next && map->next->pointer == pointer && map->next->view.size == size &&
+            map->next->writes == map->writes) {
+            map->next->repeats++;
+            free(map);
+        } else {
+            root->maps = map;
+        }
         root->was_written = root->host_had_it = true;
         gwi_cl_distrust_marks(root);
         gwi_cl_unlock_guarded();
@@ -153,11 +160,14 @@ static void note_unmap(gwi_cl_guarded *it, const void *pointer) {
     while (*link && (*link)->pointer != pointer)
         link = &(*link)->next;
     gwi_cl_map *map = *link;
-    if (map)
+    if (map && map->repeats > 0) {
+        map->repeats--;
+    } else if (map) {
         *link = map->next;
+        free(map);
+    }
     gwi_cl_distrust_marks(it->root);
     gwi_cl_unlock_guarded();
-    free(map);
     gwi_cl_check_hosts_use(it->root);
     gwi_cl_drop_guarded(it);
 }
@@ -167,8 +177,10 @@ static void *CL_API_CALL map_buffer(cl_command_queue queue, cl_mem buffer, cl_bo
                                     cl_int *code) {
     void *made =
         DRIVER->clEnqueueMapBuffer(queue, buffer, blocking, flags, offset, size, WAITS, code);
-    if (made)
-        note_map(gwi_cl_find_guarded(buffer), made, offset, size, flags);
+    gwi_cl_guarded *it = made ? gwi_cl_find_guarded(buffer) : NULL;
+    if (it && blocking && flags != CL_MAP_READ && size == it->root->view.size)
+        gwi_cl_check_pages(it->root); /* no launch has it now, in any queue */
+    note_map(it, made, offset, size, flags);
     return made;
 }
 

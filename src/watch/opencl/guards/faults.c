@@ -32,7 +32,9 @@ static bool on_data(gwi_cl_guarded *it, const gwi_cl_fault *fault, bool has_turn
     char *page = gwi_cl_page_of(fault->address);
     int64_t offset = fault->address - it->start;
     if (it->trap == GWI_CL_FIRST_TOUCH || it->trap == GWI_CL_FIRST_WRITE) {
-        it->trap_has_sprung = fault->is_kernels && (uint64_t)offset < it->view.size &&
+        gwi_cl_view watched = it->trap == GWI_CL_FIRST_WRITE ? it->maps->view : it->view;
+        it->trap_has_sprung = fault->is_kernels &&
+                              (uint64_t)offset - watched.offset < watched.size &&
                               (it->trap == GWI_CL_FIRST_WRITE || fault->reads);
         gwi_cl_set_trap(it, it->trap == GWI_CL_FIRST_TOUCH ? GWI_CL_EDGES : GWI_CL_NO_TRAP);
         return false;
@@ -185,7 +187,8 @@ bool gwi_cl_begin_trapping(void) {
         return false;
     install(on_fault_while_trapping, &below_trapping);
     gwi_cl_begin_stepping();
-    return is_trapping = true;
+    is_trapping = true;
+    return true;
 }
 
 void gwi_cl_end_trapping(void) {

@@ -41,7 +41,7 @@ typedef struct gwi_cl_view {
 typedef struct gwi_cl_use {
     gwi_ref site, kernel, declaration;
     uint16_t argument;
-    bool may_write;
+    bool may_write, is_unordered;
     uint64_t items, first_item;
     gwi_cl_view view;
     const void *queue, *handle; /* the second is the kernel's */
@@ -68,6 +68,7 @@ typedef struct gwi_cl_map {
     const void *pointer;
     gwi_cl_view view; /* `made_at` is the map's */
     bool writes;
+    uint64_t repeats; /* of a loop that maps and never unmaps */
     struct gwi_cl_map *next;
 } gwi_cl_map;
 
@@ -111,7 +112,7 @@ typedef struct gwi_cl_guarded {
 
     /* With bytes. An epoch ends when something may have changed the marks. */
     atomic_uint holding_parts;
-    uint32_t epoch, damaged_epoch, readback_count;
+    uint32_t epoch, damaged_epoch, failed_epoch, readback_count;
     bool has_marks;
     bool is_shared;        /* by launches that may run in any order */
     const void *marked_on; /* the in-order queue that is to write the marks */

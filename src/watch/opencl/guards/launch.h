@@ -24,7 +24,7 @@ typedef struct gwi_cl_launch {
     cl_uint wait_count;
     const cl_event *wait_list;
     cl_event *event;
-    bool is_task, is_unordered;
+    bool is_task;
 
     gwi_cl_use model;    /* of its uses */
     uint64_t digest;     /* of its shape, its values and its buffers' sizes */
@@ -33,8 +33,10 @@ typedef struct gwi_cl_launch {
     size_t count;
 } gwi_cl_launch;
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `it` is declared */
 #define GWI_CL_EACH_OPERAND(it, launch)                                                            \
     for (gwi_cl_operand *it = (launch)->operands; it < (launch)->operands + (launch)->count; it++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Whether the guards of its root lie right at its own ends. */
 static inline bool gwi_cl_has_own_guards(const gwi_cl_operand *it) {

@@ -51,10 +51,14 @@ static cl_int CL_API_CALL set_svm_argument(cl_kernel kernel, cl_uint index, cons
     return code;
 }
 
+/* A pointer does not say how much of its SVM is the kernel's, and the host may map the rest. */
 static void note_state(gwi_cl_operand *it) {
+    gwi_cl_view used = it->use.view;
+    if (used.origin == GWI_CL_OF_SVM)
+        used.size = 1;
     gwi_cl_lock_guarded();
     for (const gwi_cl_map *map = it->root->maps; map && !it->map.writes; map = map->next) {
-        if (gwi_cl_views_meet(map->view, it->use.view))
+        if (gwi_cl_views_meet(map->view, used))
             it->map = *map;
     }
     it->was_written = it->root->was_written;
@@ -124,11 +128,11 @@ static cl_int launch_kernel(gwi_cl_launch *launch) {
             gwi_cl_note_unseen_launch();
         return code;
     }
-    launch->is_unordered = call->first.is_unordered;
     launch->model = (gwi_cl_use){.site = gwi_current_site(),
                                  .kernel = kernel->name,
                                  .argument = GWI_CL_INDIRECT,
                                  .may_write = true,
+                                 .is_unordered = call->first.is_unordered,
                                  .queue = launch->queue,
                                  .handle = launch->kernel,
                                  .flight = call->flight};

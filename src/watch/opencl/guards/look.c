@@ -1,5 +1,6 @@
 #include "watch/opencl/guards/look.h"
 
+#include "rules/arguments.h"
 #include "watch/opencl/guards/allowance.h"
 #include "watch/opencl/guards/faults.h"
 #include "watch/opencl/guards/pages.h"
@@ -52,10 +53,13 @@ static void add_other_svm(gwi_cl_launch *launch, cl_context context) {
     gwi_cl_unlock_guarded();
 }
 
-/* To set one member of a vector, a kernel loads all of it. */
-static bool has_vectors(const gwi_cl_use *use) {
-    const char *declaration = gwi_kept_text(use->declaration), *star = strchr(declaration, '*');
-    return use->may_write && star && star > declaration && strchr("23468", star[-1]);
+/* To set one member of a vector, a kernel loads all of it. A type of the program's may hide one. */
+static bool may_set_vectors(const gwi_cl_use *use) {
+    const char *declaration = gwi_kept_text(use->declaration);
+    char letters[8];
+    snprintf(letters, sizeof letters, "%.*s", (int)strcspn(declaration, "*123468"), declaration);
+    return use->may_write &&
+           (gwi_opencl_type_size(letters) == 0 || declaration[strlen(letters)] != '*');
 }
 
 /* A system call fails on a page that would fault, so the host must not be using it. */
@@ -68,7 +72,7 @@ static gwi_cl_trap trap_for(const gwi_cl_operand *it) {
         return !root->maps->next && it->map.pointer && !it->map.writes && it->use.may_write
                    ? GWI_CL_FIRST_WRITE
                    : GWI_CL_NO_TRAP;
-    return it->was_written || has_vectors(&it->use) ? GWI_CL_EDGES : GWI_CL_FIRST_TOUCH;
+    return it->was_written || may_set_vectors(&it->use) ? GWI_CL_EDGES : GWI_CL_FIRST_TOUCH;
 }
 
 static void set_traps(gwi_cl_launch *launch) {
@@ -91,8 +95,9 @@ static void lift_traps(const gwi_cl_launch *launch) {
         if (it->trap == GWI_CL_NO_TRAP)
             continue;
         gwi_cl_lock_guarded();
-        if (root->trap == GWI_CL_FIRST_TOUCH && root == it->given->root)
-            root->was_written = false; /* the kernel has left it alone */
+        /* An output that was left alone may be an empty list, which the program fetches anyway. */
+        if (root->trap == GWI_CL_FIRST_TOUCH && root == it->given->root && !it->use.may_write)
+            root->was_written = false;
         if (root->guards == GWI_CL_PAGES)
             gwi_cl_set_trap(root, GWI_CL_NO_TRAP);
         root->is_in_look = false;

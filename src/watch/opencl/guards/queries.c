@@ -36,8 +36,6 @@ static void mend_for_svm(cl_mem_info query, void *value) {
         ANSWER(cl_bool, CL_TRUE);
     else if (query == CL_MEM_OFFSET)
         ANSWER(size_t, 0);
-    else if (query == CL_MEM_ASSOCIATED_MEMOBJECT)
-        ANSWER(cl_mem, NULL);
 }
 
 static cl_int give_empty_list(size_t size, void *value, size_t *size_ret) {

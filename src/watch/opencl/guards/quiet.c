@@ -82,13 +82,11 @@ static void note_command(const gwi_cl_call *call) {
                           : NULL;
     if (it)
         it->serial = call->first.serial;
-    if (it && strcmp(call->name, "clEnqueueNativeKernel") == 0) {
-        it->may_await_host = true;
-        it->flight = gwi_count_flights() + 1; /* it has none, so the next one stands for it */
-    }
     gwi_cl_unlock_guarded();
     if (!it)
         has_unseen_commands = true;
+    else if (strcmp(call->name, "clEnqueueNativeKernel") == 0)
+        gwi_cl_note_programs_function(call->first.handle);
 }
 
 void gwi_cl_leave_gate(const gwi_cl_call *call) {
@@ -106,6 +104,12 @@ void gwi_cl_note_launch_that_may_await_host(const gwi_cl_use *use) {
         it->flight = use->flight > it->flight ? use->flight : it->flight;
     }
     gwi_cl_unlock_guarded();
+}
+
+/* It has no flight, so the next one stands for it. */
+void gwi_cl_note_programs_function(const void *queue) {
+    gwi_cl_note_launch_that_may_await_host(
+        &(gwi_cl_use){.queue = queue, .flight = gwi_count_flights() + 1});
 }
 
 void gwi_cl_count_atomic_svm(int change) {
@@ -218,6 +222,30 @@ static cl_int CL_API_CALL set_callback(cl_event event, cl_int type, gwi_cl_event
     return code;
 }
 
+static void CL_CALLBACK after_destructors(cl_mem memory, void *data) {
+    (void)memory, (void)data;
+    callbacks--;
+}
+
+/* Destructors are pending from the last release on. The one that was set first runs last. */
+static cl_int CL_API_CALL set_destructor(cl_mem memory, gwi_cl_memory_destructor function,
+                                         void *data) {
+    gwi_cl_object found;
+    if (gwi_cl_find(memory, &found) && found.kind == GWI_CL_MEMORY && found.references > 0 &&
+        !gwi_cl_mark(memory, true))
+        DRIVER->clSetMemObjectDestructorCallback(memory, after_destructors, NULL);
+    return DRIVER->clSetMemObjectDestructorCallback(memory, function, data);
+}
+
+static cl_int CL_API_CALL release_memory(cl_mem memory) {
+    const gwi_cl_call *call = gwi_cl_current_call();
+    gwi_cl_object found;
+    if (call && call->first_role && call->first.handle == memory && call->first.mark &&
+        gwi_cl_find(memory, &found) && found.references == 0)
+        callbacks++;
+    return DRIVER->clReleaseMemObject(memory);
+}
+
 static void CL_CALLBACK do_nothing(cl_event event, cl_int status, void *data) {
     (void)event, (void)status, (void)data;
 }
@@ -227,13 +255,13 @@ static cl_int CL_API_CALL release_queue(cl_command_queue queue) {
     gwi_cl_object found;
     cl_event marker;
     if (gwi_cl_find(queue, &found) && found.references == 0) {
-        bool may_wait = gwi_cl_may_wait();
         gwi_cl_lock_guarded();
         struct busy *it = busy_entry(queue, false);
+        bool may_await_host = has_unseen_commands || (it && it->may_await_host);
         if (it)
             *it = busy[--busy_count];
         gwi_cl_unlock_guarded();
-        if (it && may_wait) {
+        if (it && !may_await_host && gwi_cl_may_wait()) {
             DRIVER->clFinish(queue);
         } else if (it && DRIVER->clEnqueueMarker(queue, &marker) == CL_SUCCESS) {
             set_callback(marker, CL_COMPLETE, do_nothing, NULL); /* no quiet until then */
@@ -244,7 +272,9 @@ static cl_int CL_API_CALL release_queue(cl_command_queue queue) {
 }
 
 static void *note_extension(const char *name, void *function) {
-    if (function && (starts_with(name, "clEnqueue") || starts_with(name, "clCommand")) &&
+    if (function &&
+        (starts_with(name, "clEnqueue") || starts_with(name, "clCommand") ||
+         starts_with(name, "clSetKernelArg")) &&
         !strstr(name, "GL"))
         has_unseen_commands = true;
     return function;
@@ -261,7 +291,9 @@ static void *CL_API_CALL get_platform_extension(cl_platform_id platform, const c
 void gwi_cl_install_quiet(cl_icd_dispatch *table) {
     pthread_atfork(NULL, NULL, after_fork);
     table->clReleaseCommandQueue = release_queue;
+    table->clReleaseMemObject = release_memory;
     table->clSetEventCallback = set_callback;
+    table->clSetMemObjectDestructorCallback = set_destructor;
     table->clGetExtensionFunctionAddress = get_extension;
     table->clGetExtensionFunctionAddressForPlatform = get_platform_extension;
 }

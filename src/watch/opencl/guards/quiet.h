@@ -13,6 +13,7 @@ void gwi_cl_leave_gate(const gwi_cl_call *call);
 /* False if queued work may be waiting for what the program has yet to do. */
 bool gwi_cl_may_wait(void);
 void gwi_cl_note_launch_that_may_await_host(const gwi_cl_use *use);
+void gwi_cl_note_programs_function(const void *queue); /* that a command will call */
 void gwi_cl_count_atomic_svm(int change);
 
 /* Whether the program may queue commands that pass the layer by. */

@@ -103,6 +103,19 @@ static void judge(const readback *it) {
         gwi_cl_report_overrun(&overrun);
 }
 
+/* A failed command takes those behind it along, and the marks may have been among them. */
+static bool had_marks(const readback *it, cl_int status) {
+    gwi_cl_guarded *root = it->root;
+    gwi_cl_lock_guarded();
+    if (status != CL_COMPLETE)
+        root->failed_epoch = it->epoch;
+    if (root->failed_epoch == root->epoch)
+        gwi_cl_distrust_marks(root);
+    bool had = it->epoch > root->failed_epoch;
+    gwi_cl_unlock_guarded();
+    return had;
+}
+
 /* False if it has not ended. */
 static bool settle(readback *it, bool waits) {
     cl_int status = CL_INVALID_EVENT;
@@ -112,7 +125,7 @@ static bool settle(readback *it, bool waits) {
                            NULL);
     if (status > CL_COMPLETE)
         return false;
-    if (status == CL_COMPLETE)
+    if (had_marks(it, status))
         judge(it);
     DRIVER->clReleaseEvent(it->done);
     pending--;
@@ -172,18 +185,28 @@ static readback *prepare(const gwi_cl_launch *launch, const gwi_cl_operand *oper
         it->use = operand->use;
         it->epoch = root->epoch;
         it->writes_marks = !root->has_marks && root->marked_on != launch->queue;
-        root->marked_on = launch->is_unordered ? NULL : launch->queue;
         root->references++;
         root->readback_count++;
     }
     if (root->readback_count > 0) {
-        root->is_shared = root->is_shared || launch->is_unordered ||
+        root->is_shared = root->is_shared || operand->use.is_unordered ||
                           (root->uses.count > 0 && root->uses.list->queue != launch->queue);
         gwi_cl_add_use(&root->uses, &operand->use);
     }
     gwi_cl_unlock_guarded();
     gwi_run->unguarded[GWI_UNCHECKED_LAUNCH] += is_checked && !it;
     return it;
+}
+
+/* Another thread's launch in this queue may count on the marks only once they are queued. */
+static bool write_marks(const readback *it, cl_command_queue queue, cl_event *chain) {
+    if (!transfer(queue, it->root, 0, NULL, chain) || !transfer(queue, it->root, 1, NULL, chain))
+        return false;
+    gwi_cl_lock_guarded();
+    if (!chain && it->epoch == it->root->epoch)
+        it->root->marked_on = queue;
+    gwi_cl_unlock_guarded();
+    return true;
 }
 
 static void give_up(gwi_cl_operand *operand) {
@@ -243,15 +266,14 @@ static cl_int enqueue_after(const gwi_cl_launch *launch, cl_event marked, cl_eve
 }
 
 cl_int gwi_cl_enqueue_with_readbacks(gwi_cl_launch *launch) {
-    cl_event marked = NULL, launched = NULL, *chain = launch->is_unordered ? &marked : NULL;
+    cl_event marked = NULL, launched = NULL, *chain = launch->model.is_unordered ? &marked : NULL;
     bool has_any = false;
     if (pending > MOST_PENDING / 2)
         settle_some(MOST_PENDING / 4);
     GWI_CL_EACH_OPERAND (it, launch) {
         if (!is_first_writer(launch, it) || !(it->readback = prepare(launch, it)))
             continue;
-        if (it->readback->writes_marks && !(transfer(launch->queue, it->root, 0, NULL, chain) &&
-                                            transfer(launch->queue, it->root, 1, NULL, chain)))
+        if (it->readback->writes_marks && !write_marks(it->readback, launch->queue, chain))
             give_up(it);
         has_any = true;
     }

@@ -88,10 +88,11 @@ static void save(registers *to, const ucontext_t *context) {
 
 static bool differs_from_plain(const ucontext_t *context) {
     const char *now = (const char *)context->uc_mcontext.fpregs, *plain = step.plain.vectors;
-    return memcmp(context->uc_mcontext.gregs, step.plain.general, (REG_EFL + 1) * sizeof(greg_t)) ||
-           memcmp(now + XMM, plain + XMM, XMM_END - XMM) ||
+    return memcmp(context->uc_mcontext.gregs, step.plain.general, (REG_EFL + 1) * sizeof(greg_t)) !=
+               0 ||
+           memcmp(now + XMM, plain + XMM, XMM_END - XMM) != 0 ||
            (step.state_size > EXTENSIONS &&
-            memcmp(now + EXTENSIONS, plain + EXTENSIONS, step.state_size - EXTENSIONS));
+            memcmp(now + EXTENSIONS, plain + EXTENSIONS, step.state_size - EXTENSIONS) != 0);
 }
 
 static size_t mark_count(void) {

@@ -72,7 +72,9 @@ static cl_int CL_API_CALL enqueue_free(cl_command_queue queue, cl_uint count, vo
                                        gwi_cl_free_callback function, void *data,
                                        cl_uint wait_count, const cl_event *wait_list,
                                        cl_event *event) {
-    if (!function && ASK(data, clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT))
+    if (function)
+        gwi_cl_note_programs_function(queue);
+    else if (ASK(data, clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT))
         function = free_all;
     return DRIVER->clEnqueueSVMFree(queue, count, pointers, function, data, wait_count, wait_list,
                                     event);

@@ -21,6 +21,8 @@ static void check_at_exit(void) {
     };
     static gwi_cl_guarded *all[MOST_CHECKED];
     size_t count = 0;
+    if (gwi_cl_holds_guarded()) /* a signal's handler has called exit */
+        return;
     gwi_cl_check_used(true);
     gwi_cl_lock_guarded();
     for (gwi_cl_guarded *it = gwi_cl_first_svm(); it && count < MOST_CHECKED; it = it->next)
@@ -51,17 +53,29 @@ void gwi_cl_enter_guards(gwi_cl_call *call) {
     gwi_cl_enter_gate(call);
 }
 
+/* Its flights are given up before the driver has the call, while they may still run. */
+static bool releases_a_queue(const gwi_cl_call *call) {
+    return call && strcmp(call->name, "clReleaseCommandQueue") == 0;
+}
+
+static void check(void) {
+    gwi_cl_check_used(false);
+    gwi_cl_check_readbacks(false);
+}
+
 void gwi_cl_leave_guards(const gwi_cl_call *call) {
     if (call->code == 0 && strncmp(call->name, "clCreateImage", 13) == 0)
         gwi_run->unguarded[GWI_UNGUARDED_IMAGE]++;
     else if (call->code == 0 && strcmp(call->name, "clCreatePipe") == 0)
         gwi_run->unguarded[GWI_UNGUARDED_PIPE]++;
     gwi_cl_leave_gate(call);
+    if (releases_a_queue(call))
+        check();
     if (!call->outer)
         gwi_cl_release_leftovers();
 }
 
 void gwi_cl_check_guards(void) {
-    gwi_cl_check_used(false);
-    gwi_cl_check_readbacks(false);
+    if (!releases_a_queue(gwi_cl_current_call()))
+        check();
 }

@@ -105,9 +105,18 @@ typedef struct progress {
     uint64_t oldest_flight;
 } progress;
 
+/* Flights also land after a wait for a later command, which says nothing in a queue without order.
+ */
+static bool is_being_finished(const void *queue) {
+    const gwi_cl_call *call = gwi_cl_current_call();
+    return call && strcmp(call->name, "clFinish") == 0 && call->first.handle == queue;
+}
+
 /* An earlier answer may not cover a later launch, whose number is then too high for it. */
 static bool have_landed(const gwi_cl_uses *uses, progress *known) {
     for (const gwi_cl_use *it = uses->list; it < uses->list + uses->count; it++) {
+        if (it->is_unordered && !is_being_finished(it->queue))
+            return false;
         if (known->queue != it->queue)
             *known = (progress){it->queue, gwi_oldest_flight((uintptr_t)it->queue)};
         if (it->flight >= known->oldest_flight)

@@ -98,6 +98,15 @@ class OnAnyDevice:
                 record = self.found("buffer-overrun-write", "held_back", order, at="held")
                 self.assert_reach(record, "store", 1023, 1000)
 
+    def test_a_launch_that_still_runs_is_not_taken_for_the_next_one(self):
+        for how in "released", "unordered":
+            with self.subTest(how):
+                record = self.found("buffer-overrun-write", "not_awaited", how, at="slow")
+                self.assert_reach(record, "slow", 1000, 1000)
+
+    def test_looks_go_on_once_destructors_have_run(self):
+        self.found("buffer-overrun-write", "after_destructors", "rounded", "sub")
+
     def test_one_launch_in_thousands(self):
         self.assert_reach(self.found("buffer-overrun-write", "late"), "store", 1000, 1000)
 
@@ -129,6 +138,25 @@ class OnAnyDevice:
         for case in "queries", "refusals", "svm", "read_only", "not_yet_written", "many":
             with self.subTest(case):
                 self.assert_unchanged(case)
+
+    def test_memory_that_is_written_or_mapped_in_part(self):
+        for case in "written_in_part", "half_mapped":
+            with self.subTest(case):
+                self.assert_unchanged(case)
+
+    def test_a_launch_does_not_wait_for_a_callback_that_waits_for_it(self):
+        for what in "of_a_buffer", "of_svm":
+            with self.subTest(what):
+                self.assert_unchanged("under_a_lock", what)
+
+    def test_marks_that_were_cancelled_are_not_missed(self):
+        if not self.variables:
+            self.skipTest("PoCL 3.1 aborts when it cancels a command whose event nobody holds")
+        self.guards = "bytes"
+        self.assert_unchanged("cancelled")
+
+    def test_the_same_results_from_threads_that_share_a_queue(self):
+        self.assert_unchanged("shared_queue")
 
     def test_the_same_results_from_queues_events_and_threads(self):
         for words in "mixture", "mixture unordered gated", "threads", "threads gated":

@@ -13,6 +13,11 @@ static const char source[] =
     "    sink[get_global_id(0)] = in[get_global_id(0) + shift];\n"
     "}\n"
     "kernel void add(global float *sums) { sums[get_global_id(0)] += 1; }\n"
+    "kernel void slow(global uint *out, int index) {\n"
+    "    uint sum = 0;\n"
+    "    for (uint i = 0; i < 200000000; i++) sum = sum * 3 ^ i;\n"
+    "    out[index] = sum;\n"
+    "}\n"
     "kernel void move(global point *points) { points[get_global_id(0)].z = 1; }\n"
     "kernel void chase(global ulong *table, long index) { ((global int *)table[0])[index] = 1; }\n";
 
@@ -93,6 +98,24 @@ static void held_back(void) {
     check(clWaitForEvents(1, &ends[2]));
 }
 
+/* While its launch runs, the host makes a call that only seems to wait for it. */
+static void not_awaited(void) {
+    cl_command_queue own = new_queue();
+    cl_event gate = clCreateUserEvent(context, NULL), end;
+    cl_mem memory = filled(BYTES);
+    cl_kernel kernel = kernel_of(source, "slow"), add = kernel_of(source, "add");
+    cl_int index = COUNT - has("sound");
+    SET(kernel, 0, memory);
+    SET(kernel, 1, index);
+    SET(add, 0, memory);
+    check(clEnqueueTask(own, kernel, 0, NULL, &end)); /* LINE slow */
+    if (has("unordered"))
+        check(clEnqueueReadBuffer(own, filled(4), CL_TRUE, 0, 4, host, 0, NULL, NULL));
+    check(clSetUserEventStatus(gate, CL_COMPLETE));
+    check(has("unordered") ? clFinish(own) : clReleaseCommandQueue(own));
+    check(clEnqueueTask(queue, add, 1, &end, NULL));
+}
+
 static void late(void) {
     cl_kernel kernel = store(BYTES, 0, 1);
     for (cl_long round = 0; round < 5000; round++) {
@@ -138,6 +161,19 @@ static void read_fresh(void) {
     check(clEnqueueReadBuffer(queue, to, CL_TRUE, 0, BYTES, host, 0, NULL, NULL)); /* LINE read */
 }
 
+static void CL_CALLBACK ignore(cl_mem memory, void *data) {
+    (void)memory, (void)data;
+}
+
+static void release_with_destructors(void) {
+    cl_mem memory = fresh(4);
+    for (int i = 0; i < 2; i++)
+        check(clSetMemObjectDestructorCallback(memory, ignore, NULL));
+    check(clRetainMemObject(memory));
+    for (int i = 0; i < 2; i++)
+        check(clReleaseMemObject(memory));
+}
+
 static char *own_page;
 
 static void open_own_page(int number) {
@@ -169,6 +205,8 @@ int main(int count, char **words) {
         sigprocmask(SIG_BLOCK, &all, NULL);
     set_up(words);
     int bad = !has("sound");
+    if (has("after_destructors"))
+        release_with_destructors();
     if (has("rounded"))
         run(store(BYTES, 0, 1), bad ? 1024 : COUNT);
     if (has("one_past"))
@@ -195,6 +233,8 @@ int main(int count, char **words) {
         mapped(has("read_mapped") ? CL_MAP_READ : CL_MAP_WRITE);
     if (has("held_back"))
         held_back();
+    if (has("not_awaited"))
+        not_awaited();
     if (has("late"))
         late();
     if (has("stored_pointer"))

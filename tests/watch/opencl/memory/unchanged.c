@@ -13,6 +13,14 @@ static const char source[] = "kernel void blend(global uint *to, global uint *fr
                              "}\n"
                              "kernel void parts(global uchar4 *out, global const uint *unused) {\n"
                              "    out[get_global_id(0)].y = 7;\n"
+                             "}\n"
+                             "typedef uchar4 colour;\n"
+                             "kernel void paint(global colour *out, global uint *hits, int hit) {\n"
+                             "    out[get_global_id(0)].yz = (uchar2)(7, 8);\n"
+                             "    if (hit) *hits = 1;\n"
+                             "}\n"
+                             "kernel void spin(global uint *out, uint rounds) {\n"
+                             "    while (rounds--) *out = *out * 3 ^ rounds;\n"
                              "}\n";
 
 enum {
@@ -181,6 +189,36 @@ static void threads(void) {
     }
 }
 
+static cl_mem tables[2000];
+static pthread_barrier_t together;
+
+static void *read_tables(void *kernel) {
+    cl_mem out = filled(4);
+    cl_event done = NULL;
+    for (size_t i = 0; i < sizeof tables / sizeof(cl_mem); i++) {
+        pthread_barrier_wait(&together);
+        step(queue, kernel, out, tables[i], 1, &done);
+    }
+    printf("%u\n", sum_of(queue, out, 1, &done));
+    return NULL;
+}
+
+/* Threads share a queue, and race to be the first whose kernel reads each buffer. */
+static void shared_queue(void) {
+    pthread_t all[THREADS];
+    for (size_t i = 0; i < sizeof tables / sizeof(cl_mem); i++) {
+        tables[i] = clCreateBuffer(context, 0, 4, NULL, NULL);
+        check(clEnqueueFillBuffer(queue, tables[i], "", 1, 0, 4, 0, NULL, NULL));
+    }
+    pthread_barrier_init(&together, NULL, THREADS);
+    for (int i = 0; i < THREADS; i++)
+        pthread_create(&all[i], NULL, read_tables, kernel_of(source, "blend"));
+    for (int i = 0; i < THREADS; i++)
+        pthread_join(all[i], NULL);
+    for (size_t i = 0; i < sizeof tables / sizeof(cl_mem); i++)
+        check(clReleaseMemObject(tables[i]));
+}
+
 /* Its parameter is not const, and its memory cannot be written. */
 static void read_only_host_memory(void) {
     void *host = mmap(NULL, 4096, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -209,6 +247,102 @@ static void not_yet_written(void) {
     check(clSetUserEventStatus(gate, CL_COMPLETE));
     check(clFinish(other));
     printf("%d\n", bytes[397]);
+}
+
+/* A vector behind a typedef, and a list of hits that is fetched even if it has none. */
+static void written_in_part(void) {
+    cl_mem out = clCreateBuffer(context, 0, 400, NULL, NULL);
+    cl_mem hits = clCreateBuffer(context, 0, 400, NULL, NULL);
+    cl_kernel kernel = kernel_of(source, "paint");
+    cl_int hit = 0;
+    unsigned char bytes[400];
+    SET(kernel, 0, out);
+    SET(kernel, 1, hits);
+    SET(kernel, 2, hit);
+    check(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){100}, NULL, 0, NULL, NULL));
+    check(clEnqueueReadBuffer(queue, hits, CL_TRUE, 0, 400, bytes, 0, NULL, NULL));
+    check(clEnqueueReadBuffer(queue, out, CL_TRUE, 0, 400, bytes, 0, NULL, NULL));
+    printf("%d\n", bytes[397]);
+}
+
+/* The host has one half of the memory while a kernel writes to the other. */
+static void half_mapped(void) {
+    cl_kernel kernel = kernel_of(source, "blend");
+    cl_mem whole = filled(8192), to = part_of(whole, 0, 0, 4096, NULL);
+    cl_mem from = part_of(whole, 0, 4096, 4096, NULL);
+    cl_event done = NULL;
+    void *mapped[2];
+    for (int i = 0; i < 2; i++)
+        mapped[i] = clEnqueueMapBuffer(queue, from, CL_TRUE, CL_MAP_READ, 0, 4096, 0, 0, 0, NULL);
+    step(queue, kernel, to, from, 1024, &done);
+    for (int i = 0; i < 2; i++)
+        check(clEnqueueUnmapMemObject(queue, from, mapped[i], 0, NULL, NULL));
+    step(queue, kernel, whole, whole, 2048, &done);
+    printf("%u\n", sum_of(queue, to, 1024, &done));
+
+    char *halves = clSVMAlloc(context, 0, 8192, 0);
+    check(clEnqueueSVMMemFill(queue, halves, "", 1, 8192, 0, NULL, NULL));
+    check(clSetKernelArgSVMPointer(kernel, 0, halves));
+    check(clSetKernelArgSVMPointer(kernel, 1, halves));
+    for (size_t i = 0; i < 2; i++) {
+        check(clEnqueueSVMMap(queue, 1, i ? CL_MAP_WRITE : CL_MAP_READ, halves + 4096, 8, 0, 0, 0));
+        check(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){1024}, NULL, 0, NULL, NULL));
+        check(clEnqueueSVMUnmap(queue, halves + 4096, 0, NULL, NULL));
+    }
+    check(clFinish(queue));
+    clSVMFree(context, halves);
+}
+
+static pthread_mutex_t pool = PTHREAD_MUTEX_INITIALIZER;
+
+static void CL_CALLBACK return_to_pool(cl_mem memory, void *data) {
+    (void)memory, (void)data;
+    pthread_mutex_lock(&pool);
+    pthread_mutex_unlock(&pool);
+}
+
+static void CL_CALLBACK return_svm_to_pool(cl_command_queue on, cl_uint count, void **pointers,
+                                           void *data) {
+    (void)on, (void)count;
+    return_to_pool(NULL, data);
+    clSVMFree(context, *pointers);
+}
+
+/* It launches while it has a lock for which a callback waits. */
+static void under_a_lock(void) {
+    cl_mem early = filled(4), late = filled(4);
+    cl_kernel kernel = kernel_of(source, "spin");
+    cl_uint rounds = 200000000; /* which outlast the host's next few calls */
+    SET(kernel, 0, early);
+    SET(kernel, 1, rounds);
+    void *svm = has("of_svm") ? clSVMAlloc(context, 0, 4, 0) : NULL;
+    cl_event gate = clCreateUserEvent(context, NULL), done = NULL;
+    check(clEnqueueTask(queue, kernel, 1, &gate, NULL));
+    if (svm)
+        check(clEnqueueSVMFree(queue, 1, &svm, return_svm_to_pool, NULL, 0, NULL, NULL));
+    else
+        check(clSetMemObjectDestructorCallback(early, return_to_pool, NULL));
+    SET(kernel, 0, late);
+    check(clReleaseMemObject(early));
+    pthread_mutex_lock(&pool);
+    check(clSetUserEventStatus(gate, CL_COMPLETE));
+    step(queue, kernel_of(source, "blend"), late, late, 1, &done);
+    pthread_mutex_unlock(&pool);
+    printf("%u\n", sum_of(queue, late, 1, &done));
+}
+
+/* A launch is cancelled, and made again. */
+static void cancelled(void) {
+    cl_mem memory = clCreateBuffer(context, 0, 4000, NULL, NULL);
+    cl_kernel kernel = kernel_of(source, "blend");
+    cl_event gate = clCreateUserEvent(context, NULL), fill, first = NULL, second = NULL;
+    check(clEnqueueFillBuffer(queue, memory, "", 1, 0, 4000, 1, &gate, &fill));
+    step(queue, kernel, memory, memory, 1000, &first);
+    check(clSetUserEventStatus(gate, -1));
+    clFinish(queue);
+    check(clEnqueueFillBuffer(queue, memory, "", 1, 0, 4000, 0, NULL, NULL));
+    step(queue, kernel, memory, memory, 1000, &second);
+    printf("%u\n", sum_of(queue, memory, 1000, &second));
 }
 
 static void svm(void) {
@@ -279,10 +413,19 @@ int main(int count, char **words) {
     const struct {
         const char *name;
         void (*run)(void);
-    } cases[] = {{"queries", queries}, {"refusals", refusals},
-                 {"threads", threads}, {"read_only", read_only_host_memory},
-                 {"svm", svm},         {"not_yet_written", not_yet_written},
-                 {"images", images},   {"many", many}};
+    } cases[] = {{"written_in_part", written_in_part},
+                 {"half_mapped", half_mapped},
+                 {"under_a_lock", under_a_lock},
+                 {"cancelled", cancelled},
+                 {"shared_queue", shared_queue},
+                 {"queries", queries},
+                 {"refusals", refusals},
+                 {"threads", threads},
+                 {"read_only", read_only_host_memory},
+                 {"svm", svm},
+                 {"not_yet_written", not_yet_written},
+                 {"images", images},
+                 {"many", many}};
     (void)count;
     set_up(words);
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
