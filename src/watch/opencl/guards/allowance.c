@@ -6,6 +6,9 @@ enum {
     MILLISECOND = 1000000,
     MOST_NOVELTIES = 8,
     NOVELTY_WAIT = 2 * MILLISECOND, /* a first run also compiles, which the look has not caused */
+    LONGEST_LEISURE = 250 * MILLISECOND,
+    RESERVE =
+        130 * MILLISECOND, /* of the novelties' advance, for the kernels that are still to come */
     TABLE_SIZE = 1 << 14
 };
 
@@ -30,19 +33,27 @@ static atomic_uchar *novelties_of(const gwi_cl_launch *launch) {
     return &novelties[gwi_mix(0, place, sizeof place) % TABLE_SIZE];
 }
 
+static uint64_t balance_of(gwi_cl_claim claim) {
+    const struct account *it = &accounts[claim];
+    if (!start)
+        start = gwi_now();
+    uint64_t earned = it->advance + (gwi_now() - start) * (MILLISECOND / 100) * it->percent;
+    return earned - gwi_min(earned, it->spent);
+}
+
 /* A byte takes about a nanosecond to copy there and back. */
 gwi_cl_claim gwi_cl_claim_look(const gwi_cl_launch *launch, uint64_t bytes_to_copy) {
     bool is_novel = GWI_LOAD(digests[launch->digest % TABLE_SIZE]) != launch->digest &&
                     *novelties_of(launch) < MOST_NOVELTIES;
     gwi_cl_claim claim = is_novel ? GWI_CL_NOVELTY : GWI_CL_REPEAT;
-    const struct account *account = &accounts[claim];
-    if (!start)
-        start = gwi_now();
-    uint64_t earned =
-        account->advance + (gwi_now() - start) * (MILLISECOND / 100) * account->percent;
-    return gwi_run->orders.sync || gwi_sum(account->spent, bytes_to_copy) < earned
-               ? claim
-               : GWI_CL_NO_CLAIM;
+    return gwi_run->orders.sync || bytes_to_copy < balance_of(claim) ? claim : GWI_CL_NO_CLAIM;
+}
+
+uint64_t gwi_cl_leisure_of(gwi_cl_claim claim) {
+    uint64_t balance = balance_of(claim), spare = balance - gwi_min(balance, RESERVE);
+    if (claim != GWI_CL_NOVELTY)
+        return 0;
+    return gwi_run->orders.sync ? LONGEST_LEISURE : gwi_min(spare, LONGEST_LEISURE);
 }
 
 /* While a look waits, the program cannot work beside its kernels. So a repeat pays for that too. */

@@ -14,6 +14,9 @@ uint64_t gwi_cl_nanoseconds(void);
 
 gwi_cl_claim gwi_cl_claim_look(const gwi_cl_launch *launch, uint64_t bytes_to_copy);
 
+/* The time for which the look may go on stepping through reads near the edges. */
+uint64_t gwi_cl_leisure_of(gwi_cl_claim claim);
+
 /* `waiting` is the part of `spent` that went to the program's own work. */
 void gwi_cl_pay_for_look(const gwi_cl_launch *launch, gwi_cl_claim claim, uint64_t spent,
                          uint64_t waiting);

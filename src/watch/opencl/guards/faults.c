@@ -45,6 +45,8 @@ static bool on_data(gwi_cl_guarded *it, const gwi_cl_fault *fault, bool has_turn
     if (is_edge && may_step(it, has_turn) &&
         gwi_cl_step(it, page, !fault->writes && fault->is_kernels, context))
         return true;
+    if (is_edge && !has_turn && gwi_cl_widen_step(it, page))
+        return false;
     it->has_missed_reads = it->has_missed_reads || (is_edge && page >= it->start);
     gwi_cl_protect((gwi_cl_range){page, page + gwi_cl_page_size()}, PROT_READ | PROT_WRITE);
     return false;

@@ -42,7 +42,7 @@ typedef struct gwi_cl_use {
     gwi_ref site, kernel, declaration;
     uint16_t argument;
     bool may_write, is_unordered;
-    uint64_t items, first_item;
+    uint64_t global[3], first_item;
     gwi_cl_view view;
     const void *queue, *handle; /* the second is the kernel's */
     uint64_t flight;
@@ -106,8 +106,8 @@ typedef struct gwi_cl_guarded {
     /* With pages. `open` does not fault, and grows beyond `data` in an overrun. */
     gwi_cl_range data, open;
     gwi_cl_trap trap;
-    bool is_in_look, has_missed_reads, trap_has_sprung;
-    uint16_t steps[2], stray_steps; /* taken in this look: at each edge, and outside */
+    bool is_in_look, has_missed_reads, trap_has_sprung, is_read_in_look;
+    uint32_t steps[2], stray_steps; /* taken in this look: at each edge, and outside */
     struct gwi_cl_guarded *next_used, **link_used;
 
     /* With bytes. An epoch ends when something may have changed the marks. */

@@ -103,7 +103,8 @@ static void note_shape(gwi_cl_launch *launch) {
         gwi_peek_again(global, launch->global, launch->dimensions * sizeof(size_t));
     if (launch->offset && launch->dimensions == 1)
         gwi_peek_again(&first_item, launch->offset, sizeof first_item);
-    launch->model.items = gwi_product(global[0], gwi_product(global[1], global[2]));
+    for (size_t d = 0; d < GWI_COUNT(global); d++)
+        launch->model.global[d] = global[d];
     launch->model.first_item = first_item;
     uint64_t traits[] = {launch->model.site, launch->model.kernel, global[0], global[1], global[2],
                          first_item};

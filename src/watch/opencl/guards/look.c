@@ -8,6 +8,7 @@
 #include "watch/opencl/guards/readbacks.h"
 #include "watch/opencl/guards/records.h"
 #include "watch/opencl/guards/stand_ins.h"
+#include "watch/opencl/guards/steps.h"
 #include "watch/opencl/guards/used.h"
 
 #include <stdlib.h>
@@ -82,7 +83,7 @@ static void set_traps(gwi_cl_launch *launch) {
         if ((it->trap = trap_for(it)) == GWI_CL_NO_TRAP)
             continue;
         root->is_in_look = true;
-        root->trap_has_sprung = false;
+        root->trap_has_sprung = root->is_read_in_look = false;
         root->steps[0] = root->steps[1] = root->stray_steps = 0;
         gwi_cl_set_trap(root, it->trap);
     }
@@ -169,7 +170,9 @@ static bool look(gwi_cl_launch *launch, gwi_cl_claim claim, cl_int *code) {
     add_other_svm(launch, gwi_cl_current_call()->first.context);
     hold_buffers(launch, DRIVER->clRetainMemObject);
     bool has_stand_ins = gwi_cl_send_stand_ins(launch);
+    gwi_cl_exchange_leisure(gwi_cl_leisure_of(claim));
     waited += run_alone(launch, code);
+    waited -= gwi_cl_exchange_leisure(0);
     gwi_cl_recall_stand_ins(launch, *code == CL_SUCCESS);
     hold_buffers(launch, DRIVER->clReleaseMemObject);
     gwi_cl_end_quiet();

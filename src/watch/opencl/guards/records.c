@@ -6,7 +6,8 @@
 #include "watch/opencl/type_sizes.h"
 
 enum {
-    MOST_FOR_EACH_ITEM = 16
+    MOST_FOR_EACH_ITEM = 16,
+    LEAST_TELLING = 8 /* elements; fewer divide a size by chance */
 };
 
 static const char *const nouns[] = {[GWI_CL_OF_BUFFER] = "buffer",
@@ -48,8 +49,10 @@ static array array_of(const gwi_cl_use *use, bool may_build) {
                  use->argument, declaration);
     if (name && name[1])
         snprintf(it.name, sizeof it.name, "`%s`", name + 1);
+    else if (use->argument == GWI_CL_INDIRECT)
+        strcpy(it.name, "that SVM");
     else
-        snprintf(it.name, sizeof it.name, "the %s", nouns[use->view.origin]);
+        snprintf(it.name, sizeof it.name, "argument %u", use->argument);
     return it;
 }
 
@@ -93,46 +96,85 @@ static int64_t lowest_index(const gwi_cl_overrun *overrun, const gwi_cl_use *use
            of->element_size;
 }
 
+static uint64_t items_of(const gwi_cl_use *use) {
+    return gwi_sum(use->first_item,
+                   gwi_product(use->global[0], gwi_product(use->global[1], use->global[2])));
+}
+
 /* How many elements each work-item takes, if the overrun ends just where the launch does; or 0. */
 static uint64_t share_of_an_item(const gwi_cl_overrun *overrun, const gwi_cl_use *use,
                                  const array *of) {
-    uint64_t items = use->first_item + use->items;
+    uint64_t items = items_of(use);
     uint64_t reached = overrun->reach.past ? (uint64_t)highest_index(overrun, use, of) + 1 : 0;
     return items > 1 && reached % items == 0 && reached / items <= MOST_FOR_EACH_ITEM
                ? reached / items
                : 0;
 }
 
-static void blame_size(gw_status status, const gwi_cl_overrun *overrun, const gwi_cl_use *use,
-                       const array *of) {
-    uint64_t share = share_of_an_item(overrun, use, of), items = use->first_item + use->items;
+typedef struct shape {
+    char text[80];
+} shape;
+
+/* "1024", or "64 x 48". */
+static shape shape_of(const gwi_cl_use *use) {
+    shape it;
+    gwi_text text = gwi_text_in(it.text, sizeof it.text);
+    for (size_t d = 0; d < (use->global[2] > 1 ? 3 : use->global[1] > 1 ? 2 : 1); d++)
+        gwi_putf(&text, "%s%" PRIu64, d ? " x " : "", use->global[d]);
+    gwi_finish(&text);
+    return it;
+}
+
+static void blame_launch(gw_status status, const gwi_cl_use *use, const array *of, uint64_t share,
+                         bool is_certain) {
+    char detail[200];
+    gwi_text text = gwi_text_in(detail, sizeof detail);
+    if (use->first_item > 0)
+        gwi_putf(&text, " from offset %" PRIu64, use->first_item);
+    if (share > 1)
+        gwi_putf(&text, ", which seem to take %s each,", elements(of, (int64_t)share).text);
+    gwi_finish(&text);
+    gwi_add_why(status, "%sthe launch has %s work-items%s and %s has %s",
+                is_certain ? "" : "the likely cause is that ", shape_of(use).text, detail, of->name,
+                elements(of, of->count).text);
+}
+
+/* Either the kernel or the size is wrong, so a fix has both, with the likelier first. */
+static void explain_excess(gw_status status, const gwi_cl_overrun *overrun, const gwi_cl_use *use,
+                           const array *of) {
+    uint64_t share = share_of_an_item(overrun, use, of), items = items_of(use);
     uint64_t reached = (uint64_t)highest_index(overrun, use, of) + 1;
     uint64_t size = (uint64_t)of->element_size, count = (uint64_t)of->count;
-    bool may_be_launch = overrun->may_go_further && !overrun->is_fatal && items > reached;
-    if (size > 1 && (use->view.size == reached || (may_be_launch && use->view.size == items))) {
-        gwi_add_why(status, "the likely cause is a size that counts elements, and not bytes");
-        gwi_fix(status, "multiply the %s's size by sizeof(%s), which makes %" PRIu64 " bytes",
-                nouns[use->view.origin], of->type, use->view.size * size);
+    const char *noun = nouns[use->view.origin];
+    /* The writes have filled the guard bytes, and the launch would go on. */
+    bool may_be_launch = overrun->writes && overrun->may_go_further && items > reached && size > 1;
+    uint64_t needed = may_be_launch ? items : reached, each = use->view.size / needed;
+    char larger[96], skip[256];
+    snprintf(larger, sizeof larger, "make the %s %s%" PRIu64 " bytes", noun,
+             share > 0 || may_be_launch ? "" : "at least ", needed * size);
+    if (size > 1 && needed >= LEAST_TELLING && each > 0 && use->view.size % needed == 0) {
+        gwi_add_why(status,
+                    "the likely cause is a size of %" PRIu64 " byte%s for each of %" PRIu64
+                    " elements, while a `%s` has %" PRIu64 " on the device",
+                    each, gwi_plural(each), needed, of->type, size);
+        gwi_fix(status, "%s, which is %" PRIu64 " times sizeof(%s); or launch fewer work-items",
+                larger, needed, of->type);
     } else if (share > 0 || may_be_launch) {
-        char detail[96] = "";
-        gwi_text text = gwi_text_in(detail, sizeof detail);
-        if (use->first_item > 0)
-            gwi_putf(&text, " from offset %" PRIu64, use->first_item);
-        if (share > 1)
-            gwi_putf(&text, ", which seem to take %s each,", elements(of, (int64_t)share).text);
-        gwi_finish(&text);
-        gwi_add_why(status, "%sthe launch has %" PRIu64 " work-items%s and %s has %s",
-                    share > 0 ? "" : "the likely cause is that ", use->items, detail, of->name,
-                    elements(of, of->count).text);
-        gwi_fix(status,
-                "have the kernel skip each index from %" PRIu64 " on, and check the limit that it "
-                "is given; or make the %s %" PRIu64 " bytes",
-                count, nouns[use->view.origin], (share > 0 ? reached : items) * size);
-    } else if (reached == count + 1 && size > 1 && !overrun->may_go_further) {
-        gwi_fix(status,
-                "keep the kernel's indices into %s below %" PRIu64 "; an index that is one too "
-                "high often comes from `<=` in place of `<`, or from the last element's neighbour",
-                of->name, count);
+        blame_launch(status, use, of, share, share > 0);
+        snprintf(skip, sizeof skip,
+                 "have the kernel return early from global id %" PRIu64
+                 " on, and check the limit that it is given",
+                 count / (share ? share : 1));
+        if (use->global[1] > 1 || use->global[2] > 1)
+            strcpy(skip, "have the kernel return early beyond the array's size in each dimension");
+        bool seems_rounded = needed - count <= count / 4;
+        gwi_fix(status, "%s; or %s", seems_rounded ? skip : larger, seems_rounded ? larger : skip);
+    } else {
+        bool is_one = reached == count + 1 && size > 1 && !overrun->may_go_further;
+        gw_set_fact(status, "work_items", shape_of(use).text);
+        gwi_fix(status, "keep the kernel within the %s of %s%s; or %s",
+                elements(of, of->count).text, of->name,
+                is_one ? ", and look for `<=` or the last element's neighbour" : "", larger);
     }
 }
 
@@ -169,13 +211,13 @@ static gw_status blame(const gwi_cl_overrun *overrun, const gwi_cl_use *use, boo
                     overrun->reach.past ? highest_index(overrun, use, &of)
                                         : lowest_index(overrun, use, &of));
     gw_set_fact_int(status, "element_count", of.count);
-    if (of.count > 0)
-        gwi_fix(status, "keep the kernel's indices into %s from 0 to %" PRId64 "%s", of.name,
-                of.count - 1,
-                overrun->is_fatal ? "; check its strides, offsets and the indices that it loads"
-                                  : "");
-    if (overrun->reach.past)
-        blame_size(status, overrun, use, &of);
+    if (overrun->reach.past && !overrun->is_fatal)
+        explain_excess(status, overrun, use, &of);
+    else
+        gwi_fix(status, "keep the kernel within the %s of %s; check %s",
+                elements(&of, of.count).text, of.name,
+                overrun->is_fatal ? "its strides, its offsets and the indices that it loads"
+                                  : "the first element's neighbour, and any signed index");
     return add_origin(status, use->view);
 }
 

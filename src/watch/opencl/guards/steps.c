@@ -3,6 +3,7 @@
  * guard bytes are inverted, it has read them. Halving the inverted part then finds the farthest. */
 #include "watch/opencl/guards/steps.h"
 
+#include "watch/opencl/guards/allowance.h"
 #include "watch/opencl/guards/marks.h"
 #include "watch/opencl/guards/pages.h"
 #include "watch/opencl/guards/signals.h"
@@ -14,6 +15,19 @@
 
 static atomic_bool is_taken;
 static GWI_THREAD_LOCAL bool has_turn;
+
+/* Whoever has the turn may change these. */
+static struct {
+    uint64_t allowed, taken;
+    uint64_t step_start; /* 0 for one of the few */
+} leisure;
+
+uint64_t gwi_cl_exchange_leisure(uint64_t nanoseconds) {
+    uint64_t taken = leisure.taken;
+    leisure.allowed = nanoseconds;
+    leisure.taken = 0;
+    return taken;
+}
 
 bool gwi_cl_take_turn(void) {
     if (has_turn)
@@ -32,9 +46,10 @@ void gwi_cl_give_up_turn(void) {
 
 enum {
     TRAP_FLAG = 0x100,
-    /* A read before the start is among the first on its page. The last page has under 128 bytes. */
-    MOST_STEPS_AT_START = 24,
-    MOST_STEPS_AT_END = 128,
+    /* A read before the start is often among the first on its page. The last page has under 128
+     * bytes. */
+    STEPS_AT_START = 24,
+    STEPS_AT_END = 128,
     MOST_STRAY_STEPS = 512,
 
     /* Offsets in the area of XSAVE, as Linux puts it into a signal's frame. */
@@ -131,6 +146,7 @@ static void finish(ucontext_t *context, bool has_read) {
     if (gwi_cl_is_within(it->data, step.page.start) || !gwi_cl_is_within(it->open, step.page.start))
         gwi_cl_protect(step.page, PROT_NONE);
     gwi_cl_unlock_guarded();
+    leisure.taken += leisure.step_start ? gwi_cl_nanoseconds() - leisure.step_start : 0;
     gwi_cl_give_up_turn();
 }
 
@@ -204,9 +220,12 @@ bool gwi_cl_step(gwi_cl_guarded *it, char *page, bool compares, ucontext_t *cont
     char *end = page + gwi_cl_page_size(), *data_end = it->start + it->view.size;
     bool has_data = gwi_cl_is_within(it->data, page);
     int side = page >= it->start;
+    it->is_read_in_look = it->is_read_in_look || compares;
+    bool is_extra = has_data && it->steps[side] >= (side ? STEPS_AT_END : STEPS_AT_START);
     if (!can_step || it->stray_steps >= MOST_STRAY_STEPS ||
-        (has_data && it->steps[side] >= (side ? MOST_STEPS_AT_END : MOST_STEPS_AT_START)))
+        (is_extra && !(it->is_read_in_look && leisure.taken < leisure.allowed)))
         return false;
+    leisure.step_start = is_extra ? gwi_cl_nanoseconds() : 0;
     step.guarded = it;
     step.side = side;
     step.page = step.marks = (gwi_cl_range){page, end};
@@ -227,7 +246,24 @@ bool gwi_cl_step(gwi_cl_guarded *it, char *page, bool compares, ucontext_t *cont
     return true;
 }
 
+bool gwi_cl_widen_step(const gwi_cl_guarded *it, const char *page) {
+    if (!has_turn || step.guarded != it || step.stage != PLAIN || page != step.page.end ||
+        step.page.start != it->data.start)
+        return false;
+    step.side = 1;
+    step.page.end += gwi_cl_page_size();
+    step.marks = (gwi_cl_range){it->start + it->view.size, step.page.end};
+    step.spared = mark_count();
+    gwi_cl_protect(step.page, PROT_READ | PROT_WRITE);
+    return true;
+}
+
 #else
+
+bool gwi_cl_widen_step(const gwi_cl_guarded *it, const char *page) {
+    (void)it, (void)page;
+    return false;
+}
 
 bool gwi_cl_can_step(void) {
     return false;

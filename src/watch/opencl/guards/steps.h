@@ -13,6 +13,10 @@ bool gwi_cl_can_step(void);
 void gwi_cl_begin_stepping(void);
 void gwi_cl_end_stepping(void);
 
+/* An edge that is read may have more than its few steps, for this many nanoseconds in all. Gives
+ * the time that such steps have taken since the last call. */
+uint64_t gwi_cl_exchange_leisure(uint64_t nanoseconds);
+
 /* One thread steps at a time. A handler takes the turn before the lock of guarded.h. False if this
  * thread has it, since the instruction that it steps has met a second such page. */
 bool gwi_cl_take_turn(void);
@@ -22,5 +26,9 @@ void gwi_cl_give_up_turn(void);
  * Only an instruction that does not write may be compared. False if the page has had all the steps
  * that one look affords. */
 bool gwi_cl_step(gwi_cl_guarded *it, char *page, bool compares, ucontext_t *context);
+
+/* For an instruction that this thread steps, and that reaches from the first page into the last. It
+ * needs the lock. False for any other. */
+bool gwi_cl_widen_step(const gwi_cl_guarded *it, const char *page);
 
 #endif

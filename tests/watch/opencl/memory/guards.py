@@ -85,7 +85,15 @@ class OnAnyDevice:
     def test_a_size_in_elements(self):
         record = self.found("buffer-overrun-write", "in_elements")
         self.assert_reach(record, "store", 999, 250)
-        self.assertIn("sizeof(float), which makes 4000 bytes", record["fix"])
+        self.assertIn("4000 bytes, which is 1000 times sizeof(float)", record["fix"])
+
+    def test_a_size_for_a_smaller_type(self):
+        record = self.found("buffer-overrun-write", "as_halves")
+        self.assertIn("2 bytes for each of 1000 elements, while a `float` has 4", record["why"])
+
+    def test_the_first_advice_does_not_drop_half_of_the_work(self):
+        record = self.found("buffer-overrun-write", "twice_too_many")
+        self.assertRegex(record["fix"], "^make the buffer 7600 bytes; or ")
 
     def test_elements_of_the_programs_own_type(self):
         record = self.found("buffer-overrun-write", "points")
@@ -192,6 +200,11 @@ class OnHostMemory(OnAnyDevice):
     @on_x86
     def test_a_read_before_the_start(self):
         self.assert_reach(self.found("buffer-overrun-read", "read_before"), "load", -1, 1000)
+
+    @on_x86
+    def test_a_read_before_the_start_after_many_that_were_within(self):
+        record = self.found("buffer-overrun-read", "sentinel", flags=["--sync"])
+        self.assert_reach(record, "pick", -1, 1000)
 
     def test_a_wild_write_names_its_argument_and_still_crashes(self):
         record = self.found("buffer-overrun-write", "wild", status=-signal.SIGSEGV)

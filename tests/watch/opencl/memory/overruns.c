@@ -12,6 +12,10 @@ static const char source[] =
     "kernel void load(global const float *in, long shift, global float *sink) {\n"
     "    sink[get_global_id(0)] = in[get_global_id(0) + shift];\n"
     "}\n"
+    "kernel void pick(global const float *in, long shift, global float *sink) {\n"
+    "    long i = get_global_id(0);\n"
+    "    sink[i] = in[i - (i == 400) * shift];\n"
+    "}\n"
     "kernel void add(global float *sums) { sums[get_global_id(0)] += 1; }\n"
     "kernel void slow(global uint *out, int index) {\n"
     "    uint sum = 0;\n"
@@ -57,7 +61,7 @@ static cl_kernel store(size_t size, cl_long shift, cl_long stride) {
 }
 
 static cl_kernel load(size_t size, cl_long shift) {
-    cl_kernel kernel = kernel_of(source, "load");
+    cl_kernel kernel = kernel_of(source, has("sentinel") ? "pick" : "load");
     cl_mem sink = filled(sizeof host);
     give(kernel, size);
     SET(kernel, 1, shift);
@@ -221,6 +225,12 @@ int main(int count, char **words) {
         run(load(BYTES, bad), COUNT);
     if (has("read_before"))
         run(load(BYTES, -bad), COUNT);
+    if (has("sentinel"))
+        run(load(BYTES, 400 + bad), 401);
+    if (has("as_halves"))
+        run(store(bad ? BYTES / 2 : BYTES, 0, 1), COUNT);
+    if (has("twice_too_many"))
+        run(store(BYTES, 0, 1), bad ? 1900 : COUNT);
     if (has("read_a_row_past"))
         run(load(4096, bad ? 64 : 0), 1024);
     if (has("points"))
