@@ -43,7 +43,7 @@ static bool on_data(gwi_cl_guarded *it, const gwi_cl_fault *fault, bool has_turn
                    (page == gwi_cl_edge_page(it, 0) || page == gwi_cl_edge_page(it, 1));
     /* The C library reads whole words around what it needs. */
     if (is_edge && may_step(it, has_turn) &&
-        gwi_cl_step(it, page, !fault->writes && fault->is_kernels, context))
+        gwi_cl_step(it, fault->address, !fault->writes && fault->is_kernels, context))
         return true;
     if (is_edge && !has_turn && gwi_cl_widen_step(it, page))
         return false;
@@ -74,7 +74,7 @@ static bool recover(const gwi_cl_fault *fault, ucontext_t *context) {
                             fault->address - it->start);
         goes_on = gwi_cl_is_within(it->open, page); /* another thread was first */
         steps = !goes_on && !fault->writes && may_step(it, has_turn) &&
-                gwi_cl_step(it, page, true, context);
+                gwi_cl_step(it, fault->address, true, context);
         goes_on = goes_on || steps || gwi_cl_open_guard(it, page);
         it->has_missed_reads = it->has_missed_reads || !steps;
     }

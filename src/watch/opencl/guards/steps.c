@@ -13,7 +13,14 @@
 #include <sched.h>
 #include <sys/mman.h>
 
+enum {
+    GATHERING_NS = 300000,
+    KEPT_NS = 50000
+};
+
 static atomic_bool is_taken;
+static _Atomic(const void *) latest_thread;
+static atomic_ullong given_up_at;
 static GWI_THREAD_LOCAL bool has_turn;
 
 /* Whoever has the turn may change these. */
@@ -26,19 +33,30 @@ uint64_t gwi_cl_exchange_leisure(uint64_t nanoseconds) {
     uint64_t taken = leisure.taken;
     leisure.allowed = nanoseconds;
     leisure.taken = 0;
+    latest_thread = NULL;
     return taken;
 }
 
+static bool is_kept_for_another(void) {
+    return latest_thread != &has_turn && gwi_cl_nanoseconds() - given_up_at < KEPT_NS;
+}
+
+/* A thread that runs while another has the page open passes unseen. So the first to come gives the
+ * others time to fault too, and each keeps the turn for as long as it goes on faulting. */
 bool gwi_cl_take_turn(void) {
     if (has_turn)
         return false;
-    while (atomic_exchange(&is_taken, true))
+    while (is_taken || is_kept_for_another() || atomic_exchange(&is_taken, true))
         sched_yield();
+    if (!latest_thread && leisure.allowed > 0)
+        nanosleep(&(struct timespec){.tv_nsec = GATHERING_NS}, NULL);
+    latest_thread = &has_turn;
     return has_turn = true;
 }
 
 void gwi_cl_give_up_turn(void) {
     has_turn = false;
+    given_up_at = gwi_cl_nanoseconds();
     is_taken = false;
 }
 
@@ -77,7 +95,7 @@ static struct {
     gwi_cl_guarded *guarded;
     gwi_cl_range page, marks;
     int side;
-    bool compares, was_trap_blocked, is_confirmed;
+    bool compares, is_stray, was_trap_blocked, is_confirmed;
     stage stage;
     size_t state_size;
     size_t read, unread,
@@ -139,7 +157,7 @@ static void finish(ucontext_t *context, bool has_read) {
             it, &it->read,
             (step.side ? step.marks.start + step.read : step.marks.end - 1 - step.read) -
                 it->start);
-    if (has_read || !gwi_cl_is_within(it->data, step.page.start))
+    if (has_read || step.is_stray)
         it->stray_steps++;
     else
         it->steps[step.side]++;
@@ -216,17 +234,20 @@ bool gwi_cl_can_step(void) {
     return can_step;
 }
 
-bool gwi_cl_step(gwi_cl_guarded *it, char *page, bool compares, ucontext_t *context) {
+bool gwi_cl_step(gwi_cl_guarded *it, const char *address, bool compares, ucontext_t *context) {
+    char *page = gwi_cl_page_of(address);
     char *end = page + gwi_cl_page_size(), *data_end = it->start + it->view.size;
     bool has_data = gwi_cl_is_within(it->data, page);
     int side = page >= it->start;
     it->is_read_in_look = it->is_read_in_look || compares;
-    bool is_extra = has_data && it->steps[side] >= (side ? STEPS_AT_END : STEPS_AT_START);
+    bool is_inside = (uint64_t)(address - it->start) < it->view.size;
+    bool is_extra = is_inside && it->steps[side] >= (side ? STEPS_AT_END : STEPS_AT_START);
     if (!can_step || it->stray_steps >= MOST_STRAY_STEPS ||
         (is_extra && !(it->is_read_in_look && leisure.taken < leisure.allowed)))
         return false;
     leisure.step_start = is_extra ? gwi_cl_nanoseconds() : 0;
     step.guarded = it;
+    step.is_stray = !is_inside;
     step.side = side;
     step.page = step.marks = (gwi_cl_range){page, end};
     gwi_cl_protect(step.page, PROT_READ | PROT_WRITE);
@@ -273,8 +294,8 @@ void gwi_cl_begin_stepping(void) {}
 
 void gwi_cl_end_stepping(void) {}
 
-bool gwi_cl_step(gwi_cl_guarded *it, char *page, bool compares, ucontext_t *context) {
-    (void)it, (void)page, (void)compares, (void)context;
+bool gwi_cl_step(gwi_cl_guarded *it, const char *address, bool compares, ucontext_t *context) {
+    (void)it, (void)address, (void)compares, (void)context;
     return false;
 }
 

@@ -25,7 +25,7 @@ void gwi_cl_give_up_turn(void);
 /* From a fault's handler, which has the turn and the lock. The step gives the turn up when it ends.
  * Only an instruction that does not write may be compared. False if the page has had all the steps
  * that one look affords. */
-bool gwi_cl_step(gwi_cl_guarded *it, char *page, bool compares, ucontext_t *context);
+bool gwi_cl_step(gwi_cl_guarded *it, const char *address, bool compares, ucontext_t *context);
 
 /* For an instruction that this thread steps, and that reaches from the first page into the last. It
  * needs the lock. False for any other. */

@@ -194,16 +194,17 @@ class OnHostMemory(OnAnyDevice):
     def test_a_read_of_one_element_too_many(self):
         for kind in KINDS:
             with self.subTest(kind):
-                record = self.found("buffer-overrun-read", "read_one_past", kind)
+                record = self.found("buffer-overrun-read", "read_one_past", "one_group", kind)
                 self.assert_reach(record, "load", 1000, 1000)
 
     @on_x86
     def test_a_read_before_the_start(self):
-        self.assert_reach(self.found("buffer-overrun-read", "read_before"), "load", -1, 1000)
+        record = self.found("buffer-overrun-read", "read_before", "one_group")
+        self.assert_reach(record, "load", -1, 1000)
 
     @on_x86
     def test_a_read_before_the_start_after_many_that_were_within(self):
-        record = self.found("buffer-overrun-read", "sentinel", flags=["--sync"])
+        record = self.found("buffer-overrun-read", "sentinel", "one_group", flags=["--sync"])
         self.assert_reach(record, "pick", -1, 1000)
 
     def test_a_wild_write_names_its_argument_and_still_crashes(self):

@@ -70,7 +70,8 @@ static cl_kernel load(size_t size, cl_long shift) {
 }
 
 static void run(cl_kernel kernel, size_t items) {
-    check(clEnqueueNDRangeKernel(queue, kernel, 1, 0, &items, 0, 0, 0, 0)); /* LINE launch */
+    const size_t *local = has("one_group") ? &items : NULL; /* so that no thread passes unseen */
+    check(clEnqueueNDRangeKernel(queue, kernel, 1, 0, &items, local, 0, 0, 0)); /* LINE launch */
 }
 
 static void run_on(const char *name, cl_mem memory, size_t items) {
