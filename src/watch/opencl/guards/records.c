@@ -71,13 +71,27 @@ static amount elements(const array *of, int64_t count) {
     return it;
 }
 
+/* A very long run has no room left for the sites of calls that succeed. */
+static void report(gw_status status, gwi_severity severity, gwi_ref site) {
+    const gwi_cl_call *call = gwi_cl_current_call();
+    if (site || !call)
+        gwi_report_at(status, severity, site);
+    else
+        gwi_report(gwi_add_why(gw_set(status, GW_FIELD_CALL, "%s", call->name),
+                               "it was noticed in this call"),
+                   severity);
+}
+
 static gw_status add_origin(gw_status status, gwi_cl_view view) {
-    char mark[32];
-    snprintf(mark, sizeof mark, GWI_SITE_MARK, view.made_at);
-    gw_set_fact(gw_set_fact_uint(status, "size", view.size), "made_at", mark);
-    return gwi_add_why(
-        status, "the %s has %" PRIu64 " bytes%s, and was made%s", nouns[view.origin], view.size,
-        view.origin == GWI_CL_OF_SVM && view.offset > 0 ? " from that pointer on" : "", mark);
+    char mark[32] = "";
+    if (view.made_at) {
+        snprintf(mark, sizeof mark, GWI_SITE_MARK, view.made_at);
+        gw_set_fact(status, "made_at", mark);
+    }
+    bool is_rest = view.origin == GWI_CL_OF_SVM && view.offset > 0;
+    return gwi_add_why(gw_set_fact_uint(status, "size", view.size),
+                       "the %s has %" PRIu64 " bytes%s%s%s", nouns[view.origin], view.size,
+                       is_rest ? " from that pointer on" : "", *mark ? ", and was made" : "", mark);
 }
 
 static gw_status add_launch(gw_status status, const gwi_cl_use *use) {
@@ -263,7 +277,7 @@ static void blame_host(const gwi_cl_overrun *overrun) {
     gw_set(status, GW_FIELD_WHAT, "memory was %s outside its bounds",
            overrun->writes ? "written" : "read");
     gwi_ref site = gwi_current_site();
-    gwi_report_at(add_origin(status, whole.view), GWI_ERROR, site ? site : whole.view.made_at);
+    report(add_origin(status, whole.view), GWI_ERROR, site ? site : whole.view.made_at);
 }
 
 /* A kernel can cast `const` away, so those uses count if there are no others. */
@@ -295,16 +309,21 @@ void gwi_cl_report_overrun(const gwi_cl_overrun *overrun) {
         if (share_of_an_item(overrun, it, &of) > 0 && fitting++ == 0)
             chosen = it;
     }
-    gw_status status = is_one_launch || fitting == 1
-                           ? blame(overrun, chosen, is_one_launch && !overrun->is_fatal)
-                           : blame_any(overrun, &suspects);
+    /* Guard bytes do not stop an overrun, which then comes to the next buffer from before. */
+    bool may_be_neighbours =
+        overrun->writes && overrun->may_go_further && overrun->reach.before && !overrun->reach.past;
+    bool is_certain = is_one_launch && !overrun->is_fatal && !may_be_neighbours;
+    gw_status status = is_one_launch || fitting == 1 ? blame(overrun, chosen, is_certain)
+                                                     : blame_any(overrun, &suspects);
     if (is_one_launch && suspects.count > 1)
         gwi_add_why(status, "the launch has the same memory in another argument too");
     else if (!is_one_launch && fitting == 1)
         gwi_add_why(status, "other launches had it too, and --sync tells them apart");
+    if (may_be_neighbours)
+        gwi_add_why(status, "a long overrun of another buffer would look the same");
     if (overrun->is_fatal)
         gwi_add_why(status, "that access crashed the process");
-    gwi_report_at(status, GWI_ERROR, chosen->site);
+    report(status, GWI_ERROR, chosen->site);
 }
 
 void gwi_cl_report_unwritten(const gwi_cl_use *use, gwi_cl_view view) {
@@ -315,7 +334,7 @@ void gwi_cl_report_unwritten(const gwi_cl_use *use, gwi_cl_view view) {
                          use)
             : gwi_broke(GWI_RULE_BUFFER_NEVER_WRITTEN,
                         "this call reads a buffer that no transfer or launch has written to");
-    gwi_report_at(add_origin(status, view), GWI_WARNING, gwi_current_site());
+    report(add_origin(status, view), GWI_WARNING, gwi_current_site());
 }
 
 void gwi_cl_report_mapped(const gwi_cl_use *use, const gwi_cl_map *map) {
@@ -326,5 +345,5 @@ void gwi_cl_report_mapped(const gwi_cl_use *use, const gwi_cl_map *map) {
         array_of(use, false).title, map->writes ? "writing" : "reading", map->view.made_at);
     if (use->view.origin == GWI_CL_OF_SVM)
         gwi_fix(status, "call clEnqueueSVMUnmap before the launch");
-    gwi_report_at(add_origin(add_launch(status, use), use->view), GWI_WARNING, use->site);
+    report(add_origin(add_launch(status, use), use->view), GWI_WARNING, use->site);
 }
