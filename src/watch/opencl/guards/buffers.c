@@ -127,6 +127,7 @@ static cl_mem make_padded(gwi_cl_guarded *it, cl_device_id device, const void *c
                                      &(cl_buffer_region){GWI_CL_PAD, size}, NULL);
 }
 
+/* A CPU's buffer that gets no pages stays plain, since PoCL mishandles sub-buffers. */
 gwi_cl_guarded *gwi_cl_make_guarded(cl_context context, cl_mem_flags flags, size_t size,
                                     const void *contents) {
     gwi_cl_limits limits = gwi_cl_limits_of(context);
@@ -140,7 +141,7 @@ gwi_cl_guarded *gwi_cl_make_guarded(cl_context context, cl_mem_flags flags, size
     cl_mem made = NULL;
     if (limits.guards == GWI_CL_PAGES && gwi_cl_take_pages(it, limits.alignment))
         made = make_on_pages(it, contents);
-    else if (limits.largest - size >= (size_t)2 * GWI_CL_PAD)
+    else if (limits.guards == GWI_CL_BYTES && limits.largest - size >= (size_t)2 * GWI_CL_PAD)
         made = make_padded(it, limits.device, contents);
     return attach(it, made) ? it : NULL;
 }

@@ -207,6 +207,9 @@ class OnHostMemory(OnAnyDevice):
         record = self.found("buffer-overrun-read", "sentinel", "one_group", flags=["--sync"])
         self.assert_reach(record, "pick", -1, 1000)
 
+    def test_buffers_that_got_no_pages_are_counted(self):
+        self.assertIn("could not guard 809 buffers.", self.checked("unchanged", "many").stderr)
+
     def test_a_wild_write_names_its_argument_and_still_crashes(self):
         record = self.found("buffer-overrun-write", "wild", status=-signal.SIGSEGV)
         self.assertIn("likely wrote to argument 0", record["why"])
