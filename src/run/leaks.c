@@ -44,8 +44,15 @@ typedef struct group {
 } group;
 
 static gwi_site site;
-static group groups[GWI_MOST_STOCKS];
+static group *groups;
 static size_t group_count;
+
+/* They take megabytes, which the other commands must not pay for. */
+static bool start_groups(void) {
+    groups = groups ? groups : calloc(GWI_MOST_STOCKS, sizeof *groups);
+    group_count = 0;
+    return groups != NULL;
+}
 
 /* It leaves the site in `site`. */
 static const struct kind *read_kind(const gwi_memory *memory, gwi_ref ref) {
@@ -131,12 +138,11 @@ void gwi_explain_leaks(gwi_notes *notes, const gwi_process *process) {
     const gwi_memory *memory = &notes->memory;
     const gwi_stock *stocks =
         gwi_block_at(memory, process->stocks, GWI_MOST_STOCKS * sizeof *stocks);
-    if (!stocks || !process->facts.has_stocks)
+    if (!stocks || !process->facts.has_stocks || !start_groups())
         return;
     uint64_t alive = 0, contexts_made = 0, contexts_alive = 0;
     for (size_t i = 0; i < GWI_MOST_STOCKS; i++)
         alive += stocks[i].count;
-    group_count = 0;
     for (size_t i = 0; alive >= MANY_TO_LEAK && i < GWI_MOST_STOCKS; i++) {
         const struct kind *kind = stocks[i].site ? read_kind(memory, stocks[i].site) : NULL;
         contexts_made += kind == contexts;
@@ -165,10 +171,10 @@ static bool is_to_blame(const group *it, uint64_t total, gw_status status) {
 
 void gwi_name_holders(const gwi_memory *memory, gw_status status) {
     char spelled[GWI_MAX_TEXT], fix[GWI_MAX_TEXT], *at;
-    if (gw_fact(status, GWI_HELD_BY, spelled, sizeof spelled) == 0 || *spelled != '#')
+    if (gw_fact(status, GWI_HELD_BY, spelled, sizeof spelled) == 0 || *spelled != '#' ||
+        !start_groups())
         return;
     uint64_t total = strtoull(spelled + 1, &at, 10);
-    group_count = 0;
     for (gwi_stock stock = {0}; (stock.site = (gwi_ref)strtoul(at, &at, 10));) {
         stock.count = strtoull(at, &at, 10);
         stock.bytes = strtoull(at, &at, 10);
