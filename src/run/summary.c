@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "rules/rule.h"
+#include "run/sighting.h"
 
 enum {
     MOST_LINES = 10
@@ -73,7 +74,7 @@ void gwi_print_unguarded(const gwi_shared *shared, FILE *stream) {
                 " launch%s, a sub-buffer or a host pointer had no guards.%s\n",
                 launches, launches == 1 ? "" : "es",
                 shared->orders.sync ? "" : " --sync guards more of them.");
-    if (shared->watched_apis && !(shared->watched_apis >> GW_API_OPENCL & 1))
+    if (shared->watched_apis && !gwi_has_api(shared->watched_apis, GW_API_OPENCL))
         fputs("gpuwhy: --check-memory saw no OpenCL call. For CUDA, use compute-sanitizer.\n",
               stream);
 }

@@ -22,12 +22,6 @@ static struct account {
 static atomic_ullong digests[TABLE_SIZE], start;
 static atomic_uchar novelties[TABLE_SIZE];
 
-uint64_t gwi_cl_nanoseconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
-
 static atomic_uchar *novelties_of(const gwi_cl_launch *launch) {
     gwi_ref place[] = {launch->model.site, launch->model.kernel};
     return &novelties[gwi_mix(0, place, sizeof place) % TABLE_SIZE];

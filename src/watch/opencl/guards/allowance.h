@@ -10,8 +10,6 @@ typedef enum gwi_cl_claim {
     GWI_CL_NOVELTY /* among the first of its site and kernel to have these sizes and values */
 } gwi_cl_claim;
 
-uint64_t gwi_cl_nanoseconds(void);
-
 gwi_cl_claim gwi_cl_claim_look(const gwi_cl_launch *launch, uint64_t bytes_to_copy);
 
 /* The time for which the look may go on stepping through reads near the edges. */

@@ -1,5 +1,6 @@
 #include "watch/opencl/guards/look.h"
 
+#include "base/clock.h"
 #include "rules/arguments.h"
 #include "watch/opencl/guards/allowance.h"
 #include "watch/opencl/guards/faults.h"
@@ -135,10 +136,10 @@ static uint64_t run_alone(gwi_cl_launch *launch, cl_int *code) {
     bool traps = has_any(launch, GWI_CL_PAGES) && gwi_cl_begin_trapping();
     if (traps)
         set_traps(launch);
-    uint64_t start = gwi_cl_nanoseconds();
+    uint64_t start = (uint64_t)gwi_nanoseconds();
     *code = gwi_cl_enqueue_with_readbacks(launch);
     DRIVER->clFinish(launch->queue);
-    uint64_t waited = gwi_cl_nanoseconds() - start;
+    uint64_t waited = (uint64_t)gwi_nanoseconds() - start;
     if (traps) {
         lift_traps(launch);
         gwi_cl_end_trapping();
@@ -159,12 +160,12 @@ static void hold_buffers(const gwi_cl_launch *launch, cl_int (*change)(cl_mem)) 
 
 /* False if the launch is still to be made. */
 static bool look(gwi_cl_launch *launch, gwi_cl_claim claim, cl_int *code) {
-    uint64_t start = gwi_cl_nanoseconds();
+    uint64_t start = (uint64_t)gwi_nanoseconds();
     if (!gwi_cl_begin_quiet(launch)) {
-        gwi_cl_pay_for_look(launch, claim, gwi_cl_nanoseconds() - start, 0);
+        gwi_cl_pay_for_look(launch, claim, (uint64_t)gwi_nanoseconds() - start, 0);
         return false;
     }
-    uint64_t waited = gwi_cl_nanoseconds() - start;
+    uint64_t waited = (uint64_t)gwi_nanoseconds() - start;
     gwi_cl_check_used(true);
     gwi_cl_check_readbacks(true);
     add_other_svm(launch, gwi_cl_current_call()->first.context);
@@ -176,7 +177,7 @@ static bool look(gwi_cl_launch *launch, gwi_cl_claim claim, cl_int *code) {
     gwi_cl_recall_stand_ins(launch, *code == CL_SUCCESS);
     hold_buffers(launch, DRIVER->clReleaseMemObject);
     gwi_cl_end_quiet();
-    gwi_cl_pay_for_look(launch, claim, gwi_cl_nanoseconds() - start, waited);
+    gwi_cl_pay_for_look(launch, claim, (uint64_t)gwi_nanoseconds() - start, waited);
     return !has_stand_ins || *code != CL_MEM_OBJECT_ALLOCATION_FAILURE;
 }
 

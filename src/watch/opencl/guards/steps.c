@@ -3,7 +3,7 @@
  * guard bytes are inverted, it has read them. Halving the inverted part then finds the farthest. */
 #include "watch/opencl/guards/steps.h"
 
-#include "watch/opencl/guards/allowance.h"
+#include "base/clock.h"
 #include "watch/opencl/guards/marks.h"
 #include "watch/opencl/guards/pages.h"
 #include "watch/opencl/guards/signals.h"
@@ -38,7 +38,7 @@ uint64_t gwi_cl_exchange_leisure(uint64_t nanoseconds) {
 }
 
 static bool is_kept_for_another(void) {
-    return latest_thread != &has_turn && gwi_cl_nanoseconds() - given_up_at < KEPT_NS;
+    return latest_thread != &has_turn && (uint64_t)gwi_nanoseconds() - given_up_at < KEPT_NS;
 }
 
 /* A thread that runs while another has the page open passes unseen. So the first to come gives the
@@ -56,7 +56,7 @@ bool gwi_cl_take_turn(void) {
 
 void gwi_cl_give_up_turn(void) {
     has_turn = false;
-    given_up_at = gwi_cl_nanoseconds();
+    given_up_at = (uint64_t)gwi_nanoseconds();
     is_taken = false;
 }
 
@@ -164,7 +164,7 @@ static void finish(ucontext_t *context, bool has_read) {
     if (gwi_cl_is_within(it->data, step.page.start) || !gwi_cl_is_within(it->open, step.page.start))
         gwi_cl_protect(step.page, PROT_NONE);
     gwi_cl_unlock_guarded();
-    leisure.taken += leisure.step_start ? gwi_cl_nanoseconds() - leisure.step_start : 0;
+    leisure.taken += leisure.step_start ? (uint64_t)gwi_nanoseconds() - leisure.step_start : 0;
     gwi_cl_give_up_turn();
 }
 
@@ -245,7 +245,7 @@ bool gwi_cl_step(gwi_cl_guarded *it, const char *address, bool compares, ucontex
     if (!can_step || it->stray_steps >= MOST_STRAY_STEPS ||
         (is_extra && !(it->is_read_in_look && leisure.taken < leisure.allowed)))
         return false;
-    leisure.step_start = is_extra ? gwi_cl_nanoseconds() : 0;
+    leisure.step_start = is_extra ? (uint64_t)gwi_nanoseconds() : 0;
     step.guarded = it;
     step.is_stray = !is_inside;
     step.side = side;
